@@ -1,19 +1,24 @@
 """What compilers, ptxas and the other tools make of expectations. tests/gpu/test_checked.py runs the checked build."""
 
 import re
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import pytest
 
 from ptxgen import Project, Settings
 from ptxgen.core.expectations import broken
+from ptxgen.core.model import Form
 from ptxgen.verify import edges
+from ptxgen.verify.probes import Oracle, probe
 from tests import specs, toolchains
 from tests.commands import ptxgen
 from tests.python.test_calls import traced
 
-HEADERS = "bar bfe cp_async createpolicy ldmatrix mbarrier_init mbarrier_try_wait guarded/bar guarded/mbarrier_try_wait"
+HEADERS = """bar bfe cp_async createpolicy ldmatrix mbarrier_init mbarrier_try_wait tensormap_replace guarded/bar
+    guarded/mbarrier_try_wait portable/grid_barrier"""
 WRAPPERS = "".join(f"#include <ptxgen/{name}.cuh>\n" for name in HEADERS.split()) + "using namespace ptxgen;\n"
+TARGETS = ("sm_100a", "sm_107a", "sm_120a", "sm_90a", "sm_103a")
 HELPER = "__attribute__((device)) inline void part(unsigned warps) { bar_sync(1, 16 * warps); }\n"
 
 # A statement that is right, the same with a bad constant, and what the build says of that.
@@ -30,6 +35,11 @@ CONSTANTS = [
         "cp.async: valid must be from 0 to size",
     ),
     (
+        "struct bits { unsigned all; }; tensormap_replace_rank(space_global, p, bits{4})",
+        "struct bits { unsigned all; }; tensormap_replace_rank(space_global, p, bits{5})",
+        "tensormap.replace.tile: value must be at most 4",
+    ),
+    (
         "*p = createpolicy_fractional_L2_evict_last(1.0f)",
         "*p = createpolicy_fractional_L2_evict_last(0.0f)",
         "createpolicy.fractional: fraction must be above 0 and at most 1",
@@ -42,7 +52,7 @@ def kernels(statements):
     return "".join(kernel % pair for pair in enumerate(statements))
 
 
-def compiled(compiler, source, *options, include=toolchains.INCLUDE, target="sm_90"):
+def compiled(compiler, source, *options, include=toolchains.INCLUDE, target="sm_90a"):
     done = toolchains.compiler(compiler).compile(source, target, [f"-I{include}", *options])
     assert done.ptx and not done.log.strip(), done.log
     return done.ptx
@@ -63,7 +73,7 @@ def test_a_bad_constant_stops_the_build_and_no_other_value_does(compiler):
     good, bad, messages = zip(*CONSTANTS, strict=True)
     ptx = compiled(compiler, WRAPPERS + HELPER + kernels([*good, *bad]))
     assert refusals(ptx) == [[] for _ in good] + [[message] for message in messages]
-    said = str(toolchains.ptxas().assemble(ptx, "sm_90"))
+    said = str(toolchains.ptxas().assemble(ptx, "sm_90a"))
     assert f"{messages[0]}. If no thread makes this call, define PTXGEN_ALLOW_BAD_CONSTANTS" in said
 
 
@@ -102,11 +112,12 @@ def test_a_checked_build_assembles_and_has_no_wait_without_a_limit(compiler):
         "mbarrier_wait_parity(p, n)",
         "guarded::mbarrier_wait(n, sem_acquire, scope_cluster, to_shared(p), *p)",
         "while (!guarded::mbarrier_try_wait_parity(n, p, n)) {}",
+        "portable::grid_barrier(p).sync()",
         "unsigned d[2]; ldmatrix_m8n8(space_shared, d, p); *p = d[0]",
     ]
     ptx = compiled(compiler, WRAPPERS + kernels(statements), "-DPTXGEN_CHECKED")
-    assert toolchains.ptxas().assemble(ptx, "sm_90").ok
-    assert limited(ptx) == [True, True, True, False]
+    assert toolchains.ptxas().assemble(ptx, "sm_90a").ok
+    assert limited(ptx) == [True, True, True, True, False]
     assert "bra retry" not in ptx and "lanes_meet" in ptx
 
 
@@ -133,7 +144,7 @@ def test_by_a_setting_plain_functions_refuse_constants_and_check_as_they_run(tmp
         for compiler in ("nvrtc", "nvcc", "clang++-22"):
             options = ["-std=c++14", "-DPTXGEN_CHECKED"]
             ptx = compiled(compiler, source + waits, *options, include=tmp_path / "include")
-            assert toolchains.ptxas().assemble(ptx, "sm_90").ok
+            assert toolchains.ptxas().assemble(ptx, "sm_90a").ok
             assert limited(ptx) == [has_checks] * 2
         ptx = compiled("nvrtc", source + kernels(["bar_arrive(1, 48)"]), include=tmp_path / "include")
         assert refusals(ptx) == [["bar.arrive: threads must be a multiple of 32"] if has_checks else []]
@@ -197,6 +208,40 @@ def test_ptxas_refuses_the_constants_that_the_specs_do_but_for_what_only_the_man
     }
 
 
+def test_ptxas_refuses_no_constant_for_a_number_that_has_no_expectation(project):
+    """The first and the last form of each variant. An operand that takes no constant at all does not count."""
+    ptxas, batches = toolchains.ptxas(), defaultdict(list)
+    for variant in (variant for instruction in project.instructions() for variant in instruction.variants):
+        for form in (Form(variant, row) for row in {variant.rows[0], variant.rows[-1]} if variant.is_one_line):
+            target = next((name for name in TARGETS if form.gate.allows(name, ptxas.newest_ptx)), None)
+            stated = {one.name for own in form.expectations if own.is_about_numbers for one in own.operands}
+            for name, operand in form.operands.items() if target else ():
+                is_number = operand.role == "in" and operand.register in ("b16", "b32", "b64") and not operand.space
+                if is_number and name not in stated | edges.in_brackets(form):
+                    for number in (0, 1, 32, 1000, 2 ** min(operand.bits, 32) - 1):
+                        batches[target, form.instruction].append((form.id, name, probe(form, {name: number})))
+    refused = Counter()
+    for (target, _), batch in batches.items():
+        oracle = Oracle(ptxas, target, ptxas.newest_ptx, project.templates)
+        refused.update(batch[n][:2] for n in oracle.refusals([line for _, _, line in batch], expected=True))
+    assert sum(map(len, batches.values())) > 4000
+    assert [operand for operand, count in refused.items() if count < 5] == []
+
+
+def test_a_test_of_immediates_alone_is_made_by_every_compiler(tmp_path):
+    body = """
+        effect: pure
+        operands: {d: out u32, a: u32, pos: imm 0..31, len: imm 1..32}
+        expects: pos + len <= 32
+        variants: [{syntax: "bfe.u32 d, a, pos, len"}]
+    """
+    specs.project(tmp_path, bfe=specs.spec("bfe", body)).render()
+    nvrtc, flags = toolchains.compiler("nvrtc-12.0"), [f"-I{tmp_path / 'out' / 'include'}"]
+    calls = (f"*p = ptxgen::bfe(n, ptxgen::n32_t<24>(), ptxgen::n32_t<{length}>())" for length in (8, 9))
+    good, bad = (nvrtc.compile("#include <ptxgen/bfe.cuh>\n" + kernels([call]), "sm_90", flags) for call in calls)
+    assert good.ptx and "pos + len must be at most 32" in bad.log
+
+
 BARRIER = """
 effect: memory
 operands: {{id: u32 -- The barrier.}}
@@ -254,6 +299,15 @@ def test_lint_finds_a_bad_constant_in_a_files_only_call(tmp_path, project, name,
     for threads, expected in ((64, []), (48, [("bad-value", 2)])):
         (source := tmp_path / name).write_text(text.format(threads))
         assert [(finding.rule, finding.line) for finding in project.lint([source]).findings] == expected
+
+
+def test_lint_finds_a_bad_element_in_a_compiled_kernel(tmp_path, project):
+    for column, expected in ((0, []), (-8, ["coords[1] must be at least 0, but coords[1] is -8"])):
+        call = f"cp_async_bulk_tensor(space_global, space_shared, p, {{int(n), {column}}}, shared_address<int>{{n}})"
+        source = "#include <ptxgen/cp_async_bulk_tensor.cuh>\nusing namespace ptxgen;\n" + kernels([call])
+        (ptx := tmp_path / "k.ptx").write_text(compiled("nvrtc", source))
+        findings = [finding for finding in project.lint([ptx]).findings if finding.rule == "bad-value"]
+        assert [finding.message.partition(", ")[2] for finding in findings] == expected
 
 
 def test_show_lists_the_expectations():

@@ -151,6 +151,11 @@ class Expectation:
         return _sentence(_tree(self.test), {operand.name for operand in self.operands if operand.space})
 
     @property
+    def inputs(self) -> list[Operand]:
+        """Its operands without the immediates."""
+        return [operand for operand in self.operands if operand.role == "in"]
+
+    @property
     def elements(self) -> list[Element]:
         return [operand for operand in self.operands if isinstance(operand, Element)]
 

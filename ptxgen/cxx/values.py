@@ -1,11 +1,12 @@
 """What headers do about a form's expectations. For `bar.sync id, threads`, a wrapper has:
 
-    PTXGEN_EXPECT(threads, "bar.sync: threads must be a multiple of 32", threads % 32 == 0);
-    PTXGEN_CHECK(detail::checks::bar_sync_5d1c03(id, threads));
+    PTXGEN_EXPECT(id, bar_sync_8a41f7(id, threads));
+    PTXGEN_CHECK(bar_sync_5d1c03(id, threads));
 
-The first stops the build where the compiler knows that the test fails, and leaves nothing otherwise. The second is
-empty unless `PTXGEN_CHECKED` is defined. It calls a *checker*: a function in `detail/checks/INSTRUCTION.cuh` that makes
-the tests as the kernel runs. Only a checked build opens that file. `templates/cuda/checks.j2` has the messages.
+Each calls a *checker*: a function with some tests, which all wrappers with those tests share. The first is in
+`detail/expects/INSTRUCTION.cuh`. It stops the build where the compiler knows that a test fails, and leaves nothing
+otherwise. The second is in `detail/checks/INSTRUCTION.cuh`, and makes its tests as the kernel runs. Only a build with
+`PTXGEN_CHECKED` opens that file. `templates/cuda/checks.j2` has the messages.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from ptxgen.core.expectations import Element, Expectation
 from ptxgen.core.model import Variant
 from ptxgen.core.operands import Operand
 from ptxgen.core.waits import Wait
-from ptxgen.cxx.asm import Statement
+from ptxgen.cxx.asm import Argument, Statement
 from ptxgen.cxx.cases import Case
 from ptxgen.spelling import names
 
@@ -48,7 +49,7 @@ class Test:
     sentence: str
     condition: str
     is_about_numbers: bool
-    variable: str  # if so, that of the first input which it reads; empty if it reads only immediates
+    variable: str  # that of the first input which it reads; empty if it reads only immediates
     shown: tuple[Shown, ...]
 
 
@@ -68,20 +69,21 @@ class Checker(NamedTuple):
     tests: tuple[Test, ...]
 
 
+class CheckerCall(NamedTuple):
+    checker: Checker
+    arguments: tuple[str, ...]
+
+
 class ValueCheck(NamedTuple):
     """The lines of a wrapper for some expectations that the same forms have."""
 
     macro: str
     tag_test: str  # empty if all forms of the branch have them
-    constants: tuple[Test, ...]  # those that a compiler may settle
-    checker: Checker
-    arguments: tuple[str, ...]
+    assertions: tuple[Test, ...]  # those that read only immediates
+    for_constants: CheckerCall | None  # with the others that a compiler may settle
+    result: Argument | None  # the input that gets the result of that call
+    at_run_time: CheckerCall  # with all of them
     loop: tuple[str, str] | None  # for a test of each element: the variable that holds it, and the vector
-
-
-def support(stem: str) -> str:
-    """The name, inside `detail/`, of the header with an instruction's checkers."""
-    return f"checks/{stem}"
 
 
 def short_opcode(variant: Variant) -> str:
@@ -93,16 +95,30 @@ def short_opcode(variant: Variant) -> str:
 
 
 def of_case(case: Case, statement: Statement, macro: str) -> list[ValueCheck]:
-    opcode, found = short_opcode(case.leaf.variant), []
-    for (rows, vector, is_for_each), expected in _grouped(case).items():
-        given = {name: _typed(operand, statement) for name, operand in _operands(expected).items()}
-        values = {expectations.TARGET: f"{macro}_SM", **given}
-        variables = {name: argument.variable for name, argument in statement.arguments.items()}
-        constants = tuple(test(one, opcode, values, variables) for one in expected if one.is_about_numbers)
-        checker = _checker(opcode, tuple(expected), macro)
-        loop = (_EACH, statement.arguments[vector].value) if is_for_each else None
-        found.append(ValueCheck(macro, case.tag_test(rows), constants, checker, tuple(given.values()), loop))
-    return found
+    return [_value_check(case, group, expected, statement, macro) for group, expected in _grouped(case).items()]
+
+
+def _value_check(
+    case: Case, group: _Group, expected: Sequence[Expectation], statement: Statement, macro: str
+) -> ValueCheck:
+    opcode = short_opcode(case.leaf.variant)
+    values = {name: _typed(operand, statement) for name, operand in _operands(expected).items()}
+    values[expectations.TARGET] = f"{macro}_SM"
+
+    def call(chosen: Sequence[Expectation]) -> CheckerCall:
+        return CheckerCall(_checker(opcode, tuple(chosen), macro), tuple(values[name] for name in _operands(chosen)))
+
+    about_numbers = [expectation for expectation in expected if expectation.is_about_numbers]
+    of_inputs = [expectation for expectation in about_numbers if expectation.inputs]
+    return ValueCheck(
+        macro,
+        case.tag_test(group.rows),
+        tuple(test(expectation, opcode, values) for expectation in about_numbers if not expectation.inputs),
+        call(of_inputs) if of_inputs else None,
+        statement.arguments[of_inputs[0].inputs[0].name] if of_inputs else None,
+        call(expected),
+        (_EACH, statement.arguments[group.vector].value) if group.is_for_each else None,
+    )
 
 
 class _Group(NamedTuple):
@@ -156,19 +172,15 @@ def _checker(opcode: str, expected: tuple[Expectation, ...], macro: str) -> Chec
     types = ("checks::address" if operand.space else _scalar(operand) for operand in operands.values())
     parameters = tuple(f"{type_} {name}" for type_, name in zip(types, variables.values(), strict=True))
     values = {expectations.TARGET: f"{macro}_SM", **variables}
-    tests = tuple(test(expectation, opcode, values, variables) for expectation in expected)
+    tests = tuple(test(expectation, opcode, values) for expectation in expected)
     digest = zlib.crc32(repr((parameters, [expectation.test for expectation in expected])).encode()) % 16**6
     return Checker(f"{opcode.replace('::', '_').replace('.', '_')}_{digest:06x}", parameters, tests)
 
 
-def test(expectation: Expectation, opcode: str, values: Mapping[str, str], variables: Mapping[str, str]) -> Test:
-    """`values` has a `checks::address` for each address, and a number for each other operand and for `sm`.
-
-    `variables` has what a function assigns to in order to change an input.
-    """
+def test(expectation: Expectation, opcode: str, values: Mapping[str, str]) -> Test:
+    """`values` has a `checks::address` for each address, and a number for each other operand and for `sm`."""
     condition = expectation.condition({**_SURROUNDINGS, **values})
-    inputs = (operand for operand in expectation.operands if operand.role == "in" and expectation.is_about_numbers)
-    variable = next((variables[operand.name] for operand in inputs), "")
+    variable = values[expectation.inputs[0].name] if expectation.inputs else ""
     are_masks = expectations.LANE in expectation.test
     shown = tuple(_shown(operand, values, are_masks) for operand in expectation.operands)
     return Test(opcode, expectation.sentence, condition, expectation.is_about_numbers, variable, shown)

@@ -24,7 +24,7 @@ def check(row: Iterable[Step], numbers: Mapping[str, int], unknown: Container[st
         for expectation in expectations.broken(expected, known):
             raise Left(f"in {bound.statement.opcode}, {expectation.complaint(known)}")
         for expectation in (one for one in expected if one.holds(known) is None):
-            inputs = [texts[operand.name] for operand in expectation.operands if operand.role == "in"]
+            inputs = [texts[operand.name] for operand in expectation.inputs]
             if inputs and all(text in unknown or text in numbers or _number(text) is not None for text in inputs):
                 raise Left(
                     f"ptxas checks its constant ({expectation.sentence}), and not every compiler would in a call"

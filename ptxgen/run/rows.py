@@ -149,7 +149,7 @@ class Recipe:
             if not (broken := self._broken(contents, lane)):
                 return
             edges = broken[0].edges
-            for operand in (operand for operand in broken[0].operands if operand.role == "in"):
+            for operand in broken[0].inputs:
                 number = rng.choice(edges) if rng.randrange(4) == 0 else rng.randint(0, edges[-1] // 2)
                 name, index = (
                     (operand.vector, operand.index or 0) if isinstance(operand, Element) else (operand.name, 0)

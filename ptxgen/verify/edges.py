@@ -74,8 +74,8 @@ def _samples(instruction: Instruction) -> Iterator[Form]:
 def _planned(form: Form, target_number: int) -> Iterator[Trial]:
     immediates = {name: operand.allowed[-1][-1] for name, operand in form.operands.items() if operand.allowed}
     for expectation in (one for one in form.expectations if one.is_about_numbers):
-        inputs = [operand for operand in expectation.operands if operand.role == "in"]
-        if not inputs or not _in_brackets(form).isdisjoint(operand.name for operand in inputs):
+        inputs = expectation.inputs
+        if not inputs or not in_brackets(form).isdisjoint(operand.name for operand in inputs):
             continue
         columns = [map(float if operand.register.startswith("f") else int, expectation.edges) for operand in inputs]
         for numbers in itertools.product(*columns):
@@ -84,7 +84,7 @@ def _planned(form: Form, target_number: int) -> Iterator[Trial]:
             yield Trial(form, expectation, constants, bool(expectations.broken(form.expectations, known)))
 
 
-def _in_brackets(form: Form) -> set[str]:
+def in_brackets(form: Form) -> set[str]:
     """The operands that are part of an address, where PTX has no place for a constant."""
     found, before = set(), ""
     for part in form.lines()[0].operands:

@@ -9,7 +9,7 @@ files:
   - template: "{{ item }}.cuh.j2"
     for: project
     each: >-
-      "config refusal core constants splicing addresses global_address remote registers holders host peers
+      "config refusal core expects constants splicing addresses global_address remote registers holders host peers
       vectors optional_tags checks".split()
     path: include/{{ style.prefix }}/detail/{{ item }}.cuh
     with: {targets: tables.targets.by_name.values() | list}
@@ -66,6 +66,7 @@ files:
   - {template: hazards.cuh.j2, for: instruction, each: internal.hazards(), path: "include/{{ header }}"}
   - {template: fallbacks.cuh.j2, for: instruction, each: internal.fallbacks(), path: "include/{{ header }}"}
   - {template: checkers.cuh.j2, for: instruction, each: internal.checkers(), path: "include/{{ header }}"}
+  - {template: expects_of.cuh.j2, for: instruction, each: internal.expects(), path: "include/{{ header }}"}
   - template: gate.cuh.j2
     for: instruction
     each: internal.gates()

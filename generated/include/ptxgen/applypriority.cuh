@@ -33,7 +33,7 @@ namespace ptxgen {
 template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_L2_evict_normal(const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "applypriority: size must be 128");
-  PTXGEN_CHECK(detail::checks::applypriority_6c591b(addr));
+  PTXGEN_CHECK(applypriority_6c591b(addr));
   PTXGEN_UNLESS_FALLBACK(detail::applypriority_L2_evict_normal_fallback_1<Lazy>(addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("applypriority.L2::evict_normal",
         "PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -53,7 +53,7 @@ template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_cal
 PTXGEN_DEVICE void applypriority_L2_evict_normal(space_t<Space>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "applypriority takes space_global here");
   static_assert(SizeImm == 128, "applypriority: size must be 128");
-  PTXGEN_CHECK(detail::checks::applypriority_6c591b(addr));
+  PTXGEN_CHECK(applypriority_6c591b(addr));
   PTXGEN_UNLESS_FALLBACK(detail::applypriority_L2_evict_normal_fallback_2<Lazy>(space_t<Space>{}, addr,
       n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal",

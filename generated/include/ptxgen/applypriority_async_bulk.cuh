@@ -7,6 +7,9 @@
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/applypriority_async_bulk.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/applypriority_async_bulk.cuh"
 #endif
@@ -29,9 +32,8 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <class = void>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
-  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_c855e8(addr, size));
+  PTXGEN_EXPECT(size, applypriority_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(applypriority_async_bulk_c855e8(addr, size));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
@@ -51,9 +53,8 @@ template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "applypriority.async.bulk takes space_global or space_generic here");
-  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "applypriority.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_c855e8(addr, size));
+  PTXGEN_EXPECT(size, applypriority_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(applypriority_async_bulk_c855e8(addr, size));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   if constexpr (Space == dot_space::global) {

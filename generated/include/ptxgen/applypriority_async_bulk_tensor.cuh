@@ -9,6 +9,9 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/applypriority_async_bulk_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/applypriority_async_bulk_tensor.cuh"
 #endif
@@ -43,7 +46,7 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 1) {
@@ -97,7 +100,7 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address "
@@ -150,10 +153,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::applypriority_async_bulk_tensor_57c703(element_));
+    : sizes) applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim "
@@ -185,13 +188,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
       "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::applypriority_async_bulk_tensor_57c703(element_));
+    : sizes) applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "applypriority.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::applypriority_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(applypriority_async_bulk_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
@@ -201,9 +204,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "applypriority.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::applypriority_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(applypriority_async_bulk_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
@@ -213,9 +216,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
         "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "applypriority.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::applypriority_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(applypriority_async_bulk_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
@@ -226,7 +229,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+    PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
@@ -274,7 +277,7 @@ template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, "
@@ -302,7 +305,7 @@ template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true);
   asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address "
       "[%0, %1, {%2, %3, %4, %5, %6}];"
@@ -332,7 +335,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -342,14 +345,14 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) applypriority_async_bulk_tensor_77673b(element_));
     asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], "
         "{%5, %6};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
     asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, "
         "%5}], {%6, %7, %8};"
       :
@@ -387,7 +390,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
@@ -396,7 +399,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) applypriority_async_bulk_tensor_77673b(element_));
     asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
         "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
@@ -404,7 +407,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
     asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
         "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
@@ -441,8 +444,8 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
@@ -494,8 +497,8 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
@@ -546,8 +549,8 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_966fcd(map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
@@ -599,8 +602,8 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::applypriority_async_bulk_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address "

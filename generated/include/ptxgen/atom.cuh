@@ -144,9 +144,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
     // Such as atom.add.u32, atom.dec.u32, atom.inc.u32, atom.max.u32, atom.min.u32, atom.global.add.u32,
     // atom.global.dec.u32, atom.global.inc.u32, atom.global.max.u32, atom.global.min.u32, atom.cta.add.u32,
@@ -159,9 +159,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
     // Such as atom.add.s32, atom.max.s32, atom.min.s32, atom.global.add.s32, atom.global.max.s32, atom.global.min.s32,
     // atom.cta.add.s32, atom.cta.max.s32, atom.cta.min.s32, atom.cluster.add.s32, atom.cluster.max.s32,
@@ -174,9 +174,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint64_t d;
     // Such as atom.add.u64, atom.global.add.u64, atom.cta.add.u64, atom.cluster.add.u64, atom.gpu.add.u64,
     // atom.sys.add.u64, atom.acq_rel.add.u64, atom.acquire.add.u64, atom.relaxed.add.u64, atom.release.add.u64
@@ -188,9 +188,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -228,9 +228,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -268,9 +268,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -335,9 +335,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -402,7 +402,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
     // Such as atom.shared.add.u32, atom.shared.dec.u32, atom.shared.inc.u32, atom.shared.max.u32, atom.shared.min.u32,
     // atom.cta.shared.add.u32, atom.cta.shared.dec.u32, atom.cta.shared.inc.u32, atom.cta.shared.max.u32,
@@ -415,7 +415,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
     // Such as atom.shared.add.s32, atom.shared.max.s32, atom.shared.min.s32, atom.cta.shared.add.s32,
     // atom.cta.shared.max.s32, atom.cta.shared.min.s32, atom.cluster.shared.add.s32, atom.cluster.shared.max.s32,
@@ -428,7 +428,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
     // Such as atom.shared.add.u64, atom.cta.shared.add.u64, atom.cluster.shared.add.u64, atom.gpu.shared.add.u64,
     // atom.sys.shared.add.u64, atom.acq_rel.shared.add.u64, atom.acquire.shared.add.u64, atom.relaxed.shared.add.u64,
@@ -440,7 +440,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     float d;
     // Such as atom.shared.add.f32, atom.cta.shared.add.f32, atom.cluster.shared.add.f32, atom.gpu.shared.add.f32,
     // atom.sys.shared.add.f32, atom.acq_rel.shared.add.f32, atom.acquire.shared.add.f32, atom.relaxed.shared.add.f32,
@@ -452,7 +452,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     double d;
     // Such as atom.shared.add.f64, atom.cta.shared.add.f64, atom.cluster.shared.add.f64, atom.gpu.shared.add.f64,
     // atom.sys.shared.add.f64, atom.acq_rel.shared.add.f64, atom.acquire.shared.add.f64, atom.relaxed.shared.add.f64,
@@ -464,7 +464,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
     // Such as atom.shared.max.u64, atom.shared.min.u64, atom.cta.shared.max.u64, atom.cta.shared.min.u64,
     // atom.cluster.shared.max.u64, atom.cluster.shared.min.u64, atom.gpu.shared.max.u64, atom.gpu.shared.min.u64,
@@ -477,7 +477,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
     // Such as atom.shared.max.s64, atom.shared.min.s64, atom.cta.shared.max.s64, atom.cta.shared.min.s64,
     // atom.cluster.shared.max.s64, atom.cluster.shared.min.s64, atom.gpu.shared.max.s64, atom.gpu.shared.min.s64,
@@ -490,7 +490,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
     // Such as atom.shared::cluster.add.u32, atom.shared::cluster.dec.u32, atom.shared::cluster.inc.u32,
     // atom.shared::cluster.max.u32, atom.shared::cluster.min.u32, atom.cta.shared::cluster.add.u32,
@@ -503,7 +503,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
     // Such as atom.shared::cluster.add.s32, atom.shared::cluster.max.s32, atom.shared::cluster.min.s32,
     // atom.cta.shared::cluster.add.s32, atom.cta.shared::cluster.max.s32, atom.cta.shared::cluster.min.s32,
@@ -516,7 +516,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
     uint64_t d;
     // Such as atom.shared::cluster.add.u64, atom.cta.shared::cluster.add.u64, atom.cluster.shared::cluster.add.u64,
     // atom.gpu.shared::cluster.add.u64, atom.sys.shared::cluster.add.u64, atom.acq_rel.shared::cluster.add.u64,
@@ -528,7 +528,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     float d;
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
@@ -565,7 +565,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     double d;
     // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -602,7 +602,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
@@ -669,7 +669,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
@@ -737,9 +737,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
     // Such as atom.and.b32, atom.or.b32, atom.xor.b32, atom.exch.b32, atom.global.and.b32, atom.global.or.b32,
     // atom.global.xor.b32, atom.global.exch.b32, atom.cta.and.b32, atom.cta.or.b32, atom.cta.xor.b32,
@@ -753,9 +753,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -846,9 +846,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as atom.exch.b128, atom.global.exch.b128, atom.cta.exch.b128, atom.cluster.exch.b128, atom.gpu.exch.b128,
@@ -868,7 +868,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
     // Such as atom.shared.and.b32, atom.shared.or.b32, atom.shared.xor.b32, atom.shared.exch.b32,
     // atom.cta.shared.and.b32, atom.cta.shared.or.b32, atom.cta.shared.xor.b32, atom.cta.shared.exch.b32,
@@ -881,7 +881,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
     // Such as atom.shared.and.b64, atom.shared.or.b64, atom.shared.xor.b64, atom.shared.exch.b64,
     // atom.cta.shared.and.b64, atom.cta.shared.or.b64, atom.cta.shared.xor.b64, atom.cta.shared.exch.b64,
@@ -894,7 +894,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(atom_5ff41d(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as atom.shared.exch.b128, atom.cta.shared.exch.b128, atom.cluster.shared.exch.b128,
@@ -913,7 +913,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
     // Such as atom.shared::cluster.and.b32, atom.shared::cluster.or.b32, atom.shared::cluster.xor.b32,
     // atom.shared::cluster.exch.b32, atom.cta.shared::cluster.and.b32, atom.cta.shared::cluster.or.b32,
@@ -926,7 +926,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       uint64_t d;
@@ -1019,7 +1019,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(atom_3ad8f4(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as atom.shared::cluster.exch.b128, atom.cta.shared::cluster.exch.b128,
@@ -1109,9 +1109,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint16_t d;
     // Such as atom.cas.b16, atom.global.cas.b16, atom.cta.cas.b16, atom.cluster.cas.b16, atom.gpu.cas.b16,
     // atom.sys.cas.b16, atom.acq_rel.cas.b16, atom.acquire.cas.b16, atom.relaxed.cas.b16, atom.release.cas.b16
@@ -1123,9 +1123,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
     // Such as atom.cas.b32, atom.global.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32,
     // atom.sys.cas.b32, atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
@@ -1137,9 +1137,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint64_t d;
     // Such as atom.cas.b64, atom.global.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64,
     // atom.sys.cas.b64, atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
@@ -1151,9 +1151,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1174,7 +1174,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
     uint16_t d;
     // Such as atom.shared.cas.b16, atom.cta.shared.cas.b16, atom.cluster.shared.cas.b16, atom.gpu.shared.cas.b16,
     // atom.sys.shared.cas.b16, atom.acq_rel.shared.cas.b16, atom.acquire.shared.cas.b16, atom.relaxed.shared.cas.b16,
@@ -1186,7 +1186,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
     // Such as atom.shared.cas.b32, atom.cta.shared.cas.b32, atom.cluster.shared.cas.b32, atom.gpu.shared.cas.b32,
     // atom.sys.shared.cas.b32, atom.acq_rel.shared.cas.b32, atom.acquire.shared.cas.b32, atom.relaxed.shared.cas.b32,
@@ -1198,7 +1198,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
     // Such as atom.shared.cas.b64, atom.cta.shared.cas.b64, atom.cluster.shared.cas.b64, atom.gpu.shared.cas.b64,
     // atom.sys.shared.cas.b64, atom.acq_rel.shared.cas.b64, atom.acquire.shared.cas.b64, atom.relaxed.shared.cas.b64,
@@ -1210,7 +1210,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(atom_5ff41d(addr));
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1232,7 +1232,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(atom_e95ee9(addr));
     uint16_t d;
     // Such as atom.shared::cluster.cas.b16, atom.cta.shared::cluster.cas.b16, atom.cluster.shared::cluster.cas.b16,
     // atom.gpu.shared::cluster.cas.b16, atom.sys.shared::cluster.cas.b16, atom.acq_rel.shared::cluster.cas.b16,
@@ -1244,7 +1244,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
     // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
@@ -1256,7 +1256,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
     uint64_t d;
     // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
     // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
@@ -1268,7 +1268,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(atom_3ad8f4(addr));
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1347,14 +1347,14 @@ PTXGEN_DEVICE void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, fl
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_fallback_24<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d,
       addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.add.f32",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       // Such as atom.add.v2.f32, atom.global.add.v2.f32, atom.cta.add.v2.f32, atom.cluster.add.v2.f32,
       // atom.gpu.add.v2.f32, atom.sys.add.v2.f32, atom.acq_rel.add.v2.f32, atom.acquire.add.v2.f32,
       // atom.relaxed.add.v2.f32, atom.release.add.v2.f32
@@ -1364,7 +1364,7 @@ PTXGEN_DEVICE void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, fl
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       // Such as atom.add.v4.f32, atom.global.add.v4.f32, atom.cta.add.v4.f32, atom.cluster.add.v4.f32,
       // atom.gpu.add.v4.f32, atom.sys.add.v4.f32, atom.acq_rel.add.v4.f32, atom.acquire.add.v4.f32,
       // atom.relaxed.add.v4.f32, atom.release.add.v4.f32
@@ -1452,7 +1452,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
       "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with b128", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128",
@@ -1466,7 +1466,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
         !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint32_t d;
       // Such as atom.add.L2::cache_hint.u32, atom.dec.L2::cache_hint.u32, atom.inc.L2::cache_hint.u32,
       // atom.max.L2::cache_hint.u32, atom.min.L2::cache_hint.u32, atom.global.add.L2::cache_hint.u32,
@@ -1479,7 +1479,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint32_t d;
       // Such as atom.add.L2::cache_hint.s32, atom.max.L2::cache_hint.s32, atom.min.L2::cache_hint.s32,
       // atom.global.add.L2::cache_hint.s32, atom.global.max.L2::cache_hint.s32, atom.global.min.L2::cache_hint.s32,
@@ -1491,7 +1491,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint64_t d;
       // Such as atom.add.L2::cache_hint.u64, atom.global.add.L2::cache_hint.u64, atom.cta.add.L2::cache_hint.u64,
       // atom.cluster.add.L2::cache_hint.u64, atom.gpu.add.L2::cache_hint.u64, atom.sys.add.L2::cache_hint.u64,
@@ -1503,7 +1503,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       float d;
       // Such as atom.add.L2::cache_hint.f32, atom.global.add.L2::cache_hint.f32, atom.cta.add.L2::cache_hint.f32,
       // atom.cluster.add.L2::cache_hint.f32, atom.gpu.add.L2::cache_hint.f32, atom.sys.add.L2::cache_hint.f32,
@@ -1515,7 +1515,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       double d;
       // Such as atom.add.L2::cache_hint.f64, atom.global.add.L2::cache_hint.f64, atom.cta.add.L2::cache_hint.f64,
       // atom.cluster.add.L2::cache_hint.f64, atom.gpu.add.L2::cache_hint.f64, atom.sys.add.L2::cache_hint.f64,
@@ -1527,7 +1527,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint64_t d;
       // Such as atom.max.L2::cache_hint.u64, atom.min.L2::cache_hint.u64, atom.global.max.L2::cache_hint.u64,
       // atom.global.min.L2::cache_hint.u64, atom.cta.max.L2::cache_hint.u64, atom.cta.min.L2::cache_hint.u64,
@@ -1539,7 +1539,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint64_t d;
       // Such as atom.max.L2::cache_hint.s64, atom.min.L2::cache_hint.s64, atom.global.max.L2::cache_hint.s64,
       // atom.global.min.L2::cache_hint.s64, atom.cta.max.L2::cache_hint.s64, atom.cta.min.L2::cache_hint.s64,
@@ -1552,7 +1552,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint32_t d;
       // Such as atom.and.L2::cache_hint.b32, atom.or.L2::cache_hint.b32, atom.xor.L2::cache_hint.b32,
       // atom.exch.L2::cache_hint.b32, atom.global.and.L2::cache_hint.b32, atom.global.or.L2::cache_hint.b32,
@@ -1565,7 +1565,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint64_t d;
       // Such as atom.and.L2::cache_hint.b64, atom.or.L2::cache_hint.b64, atom.xor.L2::cache_hint.b64,
       // atom.exch.L2::cache_hint.b64, atom.global.and.L2::cache_hint.b64, atom.global.or.L2::cache_hint.b64,
@@ -1577,7 +1577,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Sc
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       detail::registers<uint64_t, 2> d;
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as atom.exch.L2::cache_hint.b128, atom.global.exch.L2::cache_hint.b128, atom.cta.exch.L2::cache_hint.b128,
@@ -1655,14 +1655,14 @@ PTXGEN_DEVICE void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       // Such as atom.add.L2::cache_hint.v2.f32, atom.global.add.L2::cache_hint.v2.f32,
       // atom.cta.add.L2::cache_hint.v2.f32, atom.cluster.add.L2::cache_hint.v2.f32, atom.gpu.add.L2::cache_hint.v2.f32,
       // atom.sys.add.L2::cache_hint.v2.f32, atom.acq_rel.add.L2::cache_hint.v2.f32
@@ -1673,7 +1673,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       // Such as atom.add.L2::cache_hint.v4.f32, atom.global.add.L2::cache_hint.v4.f32,
       // atom.cta.add.L2::cache_hint.v4.f32, atom.cluster.add.L2::cache_hint.v4.f32, atom.gpu.add.L2::cache_hint.v4.f32,
       // atom.sys.add.L2::cache_hint.v4.f32, atom.acq_rel.add.L2::cache_hint.v4.f32
@@ -1774,9 +1774,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", "PTXGEN_HAS_ATOM_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint16_t d;
     // Such as atom.add.noftz.f16, atom.global.add.noftz.f16, atom.cta.add.noftz.f16, atom.cluster.add.noftz.f16,
     // atom.gpu.add.noftz.f16, atom.sys.add.noftz.f16, atom.acq_rel.add.noftz.f16, atom.acquire.add.noftz.f16,
@@ -1788,7 +1788,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
     uint16_t d;
     // Such as atom.shared.add.noftz.f16, atom.cta.shared.add.noftz.f16, atom.cluster.shared.add.noftz.f16,
     // atom.gpu.shared.add.noftz.f16, atom.sys.shared.add.noftz.f16, atom.acq_rel.shared.add.noftz.f16,
@@ -1799,7 +1799,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(atom_e95ee9(addr));
     uint16_t d;
     // Such as atom.shared::cluster.add.noftz.f16, atom.cta.shared::cluster.add.noftz.f16,
     // atom.cluster.shared::cluster.add.noftz.f16, atom.gpu.shared::cluster.add.noftz.f16,
@@ -1870,14 +1870,14 @@ PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint16_t d_reg[2];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v2.f16, atom.max.noftz.v2.f16, atom.min.noftz.v2.f16, atom.global.add.noftz.v2.f16,
@@ -1890,7 +1890,7 @@ PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint16_t d_reg[4];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v4.f16, atom.max.noftz.v4.f16, atom.min.noftz.v4.f16, atom.global.add.noftz.v4.f16,
@@ -1904,7 +1904,7 @@ PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint16_t d_reg[8];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v8.f16, atom.max.noftz.v8.f16, atom.min.noftz.v8.f16, atom.global.add.noftz.v8.f16,
@@ -2007,9 +2007,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -2047,7 +2047,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
     // Such as atom.shared.add.noftz.f16x2, atom.cta.shared.add.noftz.f16x2, atom.cluster.shared.add.noftz.f16x2,
     // atom.gpu.shared.add.noftz.f16x2, atom.sys.shared.add.noftz.f16x2, atom.acq_rel.shared.add.noftz.f16x2,
@@ -2058,7 +2058,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
@@ -2154,14 +2154,14 @@ PTXGEN_DEVICE void atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint32_t d_reg[2];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v2.f16x2, atom.max.noftz.v2.f16x2, atom.min.noftz.v2.f16x2,
@@ -2174,7 +2174,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint32_t d_reg[4];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v4.f16x2, atom.max.noftz.v4.f16x2, atom.min.noftz.v4.f16x2,
@@ -2276,9 +2276,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space
         "sm_70 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+      PTXGEN_CHECK(atom_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
       uint16_t d;
       // Such as atom.add.noftz.bf16, atom.global.add.noftz.bf16, atom.cta.add.noftz.bf16, atom.cluster.add.noftz.bf16,
       // atom.gpu.add.noftz.bf16, atom.sys.add.noftz.bf16, atom.acq_rel.add.noftz.bf16, atom.acquire.add.noftz.bf16,
@@ -2290,7 +2290,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+      PTXGEN_CHECK(atom_d5e9c8(addr));
       uint16_t d;
       // Such as atom.shared.add.noftz.bf16, atom.cta.shared.add.noftz.bf16, atom.cluster.shared.add.noftz.bf16,
       // atom.gpu.shared.add.noftz.bf16, atom.sys.shared.add.noftz.bf16, atom.acq_rel.shared.add.noftz.bf16,
@@ -2301,7 +2301,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::atom_e95ee9(addr));
+      PTXGEN_CHECK(atom_e95ee9(addr));
       uint16_t d;
       // Such as atom.shared::cluster.add.noftz.bf16, atom.cta.shared::cluster.add.noftz.bf16,
       // atom.cluster.shared::cluster.add.noftz.bf16, atom.gpu.shared::cluster.add.noftz.bf16,
@@ -2373,14 +2373,14 @@ PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint16_t d_reg[2];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v2.bf16, atom.max.noftz.v2.bf16, atom.min.noftz.v2.bf16, atom.global.add.noftz.v2.bf16,
@@ -2393,7 +2393,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint16_t d_reg[4];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v4.bf16, atom.max.noftz.v4.bf16, atom.min.noftz.v4.bf16, atom.global.add.noftz.v4.bf16,
@@ -2407,7 +2407,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint16_t d_reg[8];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v8.bf16, atom.max.noftz.v8.bf16, atom.min.noftz.v8.bf16, atom.global.add.noftz.v8.bf16,
@@ -2509,9 +2509,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
         "sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+      PTXGEN_CHECK(atom_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
         PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -2549,7 +2549,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+      PTXGEN_CHECK(atom_cf9042(addr));
       uint32_t d;
       // Such as atom.shared.add.noftz.bf16x2, atom.cta.shared.add.noftz.bf16x2, atom.cluster.shared.add.noftz.bf16x2,
       // atom.gpu.shared.add.noftz.bf16x2, atom.sys.shared.add.noftz.bf16x2, atom.acq_rel.shared.add.noftz.bf16x2,
@@ -2560,7 +2560,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+      PTXGEN_CHECK(atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       uint32_t d;
       // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
@@ -2657,14 +2657,14 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint32_t d_reg[2];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v2.bf16x2, atom.max.noftz.v2.bf16x2, atom.min.noftz.v2.bf16x2,
@@ -2677,7 +2677,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint32_t d_reg[4];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v4.bf16x2, atom.max.noftz.v4.bf16x2, atom.min.noftz.v4.bf16x2,
@@ -2775,9 +2775,9 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
         true);
     PTXGEN_NEEDS_SPLICING("atom");
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+      PTXGEN_CHECK(atom_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
       float d;
       // Such as atom.add.noftz.f32, atom.global.add.noftz.f32, atom.cta.add.noftz.f32, atom.cluster.add.noftz.f32,
       // atom.gpu.add.noftz.f32, atom.sys.add.noftz.f32, atom.acq_rel.add.noftz.f32, atom.acquire.add.noftz.f32,
@@ -2788,7 +2788,7 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
         : "memory");
       return d;
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+      PTXGEN_CHECK(atom_cf9042(addr));
       float d;
       // Such as atom.shared.add.noftz.f32, atom.cta.shared.add.noftz.f32, atom.cluster.shared.add.noftz.f32,
       // atom.gpu.shared.add.noftz.f32, atom.sys.shared.add.noftz.f32, atom.acq_rel.shared.add.noftz.f32,
@@ -2799,7 +2799,7 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
         : "memory");
       return d;
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+      PTXGEN_CHECK(atom_f32763(addr));
       float d;
       // Such as atom.shared::cluster.add.noftz.f32, atom.cta.shared::cluster.add.noftz.f32,
       // atom.cluster.shared::cluster.add.noftz.f32, atom.gpu.shared::cluster.add.noftz.f32,
@@ -2867,14 +2867,14 @@ PTXGEN_DEVICE void atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<O
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32",
         "PTXGEN_HAS_ATOM_NOFTZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("atom");
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       // Such as atom.add.noftz.v2.f32, atom.global.add.noftz.v2.f32, atom.cta.add.noftz.v2.f32,
       // atom.cluster.add.noftz.v2.f32, atom.gpu.add.noftz.v2.f32, atom.sys.add.noftz.v2.f32,
       // atom.acq_rel.add.noftz.v2.f32, atom.acquire.add.noftz.v2.f32, atom.relaxed.add.noftz.v2.f32
@@ -2884,7 +2884,7 @@ PTXGEN_DEVICE void atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<O
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       // Such as atom.add.noftz.v4.f32, atom.global.add.noftz.v4.f32, atom.cta.add.noftz.v4.f32,
       // atom.cluster.add.noftz.v4.f32, atom.gpu.add.noftz.v4.f32, atom.sys.add.noftz.v4.f32,
       // atom.acq_rel.add.noftz.v4.f32, atom.acquire.add.noftz.v4.f32, atom.relaxed.add.noftz.v4.f32
@@ -2973,8 +2973,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::atom_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(atom_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_f16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster",
@@ -3053,14 +3053,14 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, spac
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, d, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint16_t d_reg[2];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.f16, atom.max.noftz.L2::cache_hint.v2.f16,
@@ -3074,7 +3074,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint16_t d_reg[4];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.f16, atom.max.noftz.L2::cache_hint.v4.f16,
@@ -3088,7 +3088,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint16_t d_reg[8];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v8.f16, atom.max.noftz.L2::cache_hint.v8.f16,
@@ -3191,8 +3191,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(atom_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_f16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster",
@@ -3272,14 +3272,14 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, d, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint32_t d_reg[2];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.f16x2, atom.max.noftz.L2::cache_hint.v2.f16x2,
@@ -3293,7 +3293,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, sp
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint32_t d_reg[4];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.f16x2, atom.max.noftz.L2::cache_hint.v4.f16x2,
@@ -3394,8 +3394,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>,
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::atom_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(atom_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_bf16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16",
@@ -3473,14 +3473,14 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, d, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(atom_2ddba4(addr));
       uint16_t d_reg[2];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.bf16, atom.max.noftz.L2::cache_hint.v2.bf16,
@@ -3494,7 +3494,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spa
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint16_t d_reg[4];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.bf16, atom.max.noftz.L2::cache_hint.v4.bf16,
@@ -3508,7 +3508,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spa
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint16_t d_reg[8];
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v8.bf16, atom.max.noftz.L2::cache_hint.v8.bf16,
@@ -3611,8 +3611,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(atom_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_bf16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2",
@@ -3690,14 +3690,14 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, s
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, d, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       uint32_t d_reg[2];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.bf16x2, atom.max.noftz.L2::cache_hint.v2.bf16x2,
@@ -3711,7 +3711,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, s
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       uint32_t d_reg[4];
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.bf16x2, atom.max.noftz.L2::cache_hint.v4.bf16x2,
@@ -3808,8 +3808,8 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(atom_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32",
@@ -3876,14 +3876,14 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::atom_noftz_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, d, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32",
         "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("atom");
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(atom_55c738(addr));
       // Such as atom.add.noftz.L2::cache_hint.v2.f32, atom.global.add.noftz.L2::cache_hint.v2.f32,
       // atom.cta.add.noftz.L2::cache_hint.v2.f32, atom.cluster.add.noftz.L2::cache_hint.v2.f32,
       // atom.gpu.add.noftz.L2::cache_hint.v2.f32, atom.sys.add.noftz.L2::cache_hint.v2.f32
@@ -3894,7 +3894,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(atom_056871(addr));
       // Such as atom.add.noftz.L2::cache_hint.v4.f32, atom.global.add.noftz.L2::cache_hint.v4.f32,
       // atom.cta.add.noftz.L2::cache_hint.v4.f32, atom.cluster.add.noftz.L2::cache_hint.v4.f32,
       // atom.gpu.add.noftz.L2::cache_hint.v4.f32, atom.sys.add.noftz.L2::cache_hint.v4.f32

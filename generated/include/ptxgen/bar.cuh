@@ -11,6 +11,9 @@
 #define PTXGEN_BAR_CUH
 
 #include "detail/tags/op.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/bar.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/bar.cuh"
 #endif
@@ -34,8 +37,8 @@ namespace ptxgen {
 /// @param id The barrier, from 0 to 15.
 template <class = void>
 PTXGEN_DEVICE void bar_sync(uint32_t id) {
-  PTXGEN_EXPECT(id, "bar.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::bar_sync_6c627f(id));
+  PTXGEN_EXPECT(id, bar_sync_6c627f(id));
+  PTXGEN_CHECK(bar_sync_6c627f(id));
   asm volatile("bar.sync %0;" : : "r"(id) : "memory");
 }
 
@@ -48,9 +51,8 @@ PTXGEN_DEVICE void bar_sync(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <class = void>
 PTXGEN_DEVICE void bar_sync(uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT(id, "bar.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "bar.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::bar_sync_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_sync_41b65d(id, threads));
+  PTXGEN_CHECK(bar_sync_0039b7(id, threads));
   asm volatile("bar.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -62,10 +64,8 @@ PTXGEN_DEVICE void bar_sync(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT(id, "bar.arrive: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "bar.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_EXPECT(threads, "bar.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(detail::checks::bar_arrive_6f9f26(id, threads));
+  PTXGEN_EXPECT(id, bar_arrive_e8400d(id, threads));
+  PTXGEN_CHECK(bar_arrive_6f9f26(id, threads));
   asm volatile("bar.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -79,8 +79,8 @@ PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
 /// @return The count, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id));
+  PTXGEN_CHECK(bar_red_6c627f(id));
   uint32_t d;
   asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
@@ -104,9 +104,8 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads));
+  PTXGEN_CHECK(bar_red_0039b7(id, threads));
   uint32_t d;
   asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
@@ -129,8 +128,8 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id));
+  PTXGEN_CHECK(bar_red_6c627f(id));
   uint32_t d;
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -156,9 +155,8 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads));
+  PTXGEN_CHECK(bar_red_0039b7(id, threads));
   uint32_t d;
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -183,8 +181,8 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id));
+  PTXGEN_CHECK(bar_red_6c627f(id));
   uint32_t d;
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -210,9 +208,8 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads));
+  PTXGEN_CHECK(bar_red_0039b7(id, threads));
   uint32_t d;
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -239,8 +236,8 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
 template <dot_op Op>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id));
+  PTXGEN_CHECK(bar_red_6c627f(id));
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile("{\n\t"
@@ -280,9 +277,8 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT(id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads));
+  PTXGEN_CHECK(bar_red_0039b7(id, threads));
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile("{\n\t"

@@ -27,7 +27,7 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 template <class = void>
 PTXGEN_DEVICE void bar_warp_sync(uint32_t members) {
-  PTXGEN_CHECK(detail::checks::bar_warp_sync_1746d5(members));
+  PTXGEN_CHECK(bar_warp_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", "PTXGEN_HAS_BAR_WARP_SYNC", true);
   asm volatile("bar.warp.sync %0;" : : "r"(members) : "memory");
 }

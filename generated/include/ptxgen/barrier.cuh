@@ -11,6 +11,9 @@
 
 #include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/barrier.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/barrier.cuh"
 #endif
@@ -41,8 +44,8 @@ namespace ptxgen {
 /// @param id The barrier, from 0 to 15.
 template <class = void>
 PTXGEN_DEVICE void barrier_sync(uint32_t id) {
-  PTXGEN_EXPECT(id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_sync_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_sync_6c627f(id));
+  PTXGEN_CHECK(barrier_sync_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("barrier.sync %0;" : : "r"(id) : "memory");
 }
@@ -56,9 +59,8 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <class = void>
 PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT(id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_sync_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_sync_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_sync_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("barrier.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -71,8 +73,8 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
-  PTXGEN_EXPECT(id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_sync_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_sync_6c627f(id));
+  PTXGEN_CHECK(barrier_sync_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("barrier.sync.aligned %0;" : : "r"(id) : "memory");
 }
@@ -86,9 +88,8 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT(id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_sync_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_sync_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_sync_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("barrier.sync.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -102,10 +103,8 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <class = void>
 PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT(id, "barrier.arrive: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_EXPECT(threads, "barrier.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(detail::checks::barrier_arrive_6f9f26(id, threads));
+  PTXGEN_EXPECT(id, barrier_arrive_e8400d(id, threads));
+  PTXGEN_CHECK(barrier_arrive_6f9f26(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", "PTXGEN_HAS_BARRIER_ARRIVE", true);
   asm volatile("barrier.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -119,10 +118,8 @@ PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <class = void>
 PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT(id, "barrier.arrive: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_EXPECT(threads, "barrier.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(detail::checks::barrier_arrive_6f9f26(id, threads));
+  PTXGEN_EXPECT(id, barrier_arrive_e8400d(id, threads));
+  PTXGEN_CHECK(barrier_arrive_6f9f26(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", "PTXGEN_HAS_BARRIER_ARRIVE_ALIGNED", true);
   asm volatile("barrier.arrive.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -137,8 +134,8 @@ PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
 /// @return The count, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -163,9 +160,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -189,8 +185,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote
 /// @return The count, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -215,9 +211,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -241,8 +236,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, b
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -269,9 +264,8 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -297,8 +291,8 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -325,9 +319,8 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -353,8 +346,8 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool v
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -381,9 +374,8 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -409,8 +401,8 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -437,9 +429,8 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <class = void>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -467,8 +458,8 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vo
 template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
@@ -509,9 +500,8 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
@@ -551,8 +541,8 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
 template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id));
+  PTXGEN_CHECK(barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
@@ -593,9 +583,8 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT(id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT(threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads));
+  PTXGEN_CHECK(barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)

@@ -8,6 +8,9 @@
 #define PTXGEN_BFE_CUH
 
 #include "detail/hazards/bfe.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/bfe.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/bfe.cuh"
 #endif
@@ -30,9 +33,8 @@ namespace ptxgen {
 /// @return The field, moved down to bit 0.
 template <class AType>
 PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
-  PTXGEN_EXPECT(pos, "bfe: pos must be from 0 to 255", pos <= 255);
-  PTXGEN_EXPECT(len, "bfe: len must be from 0 to 255", len <= 255);
-  PTXGEN_CHECK(detail::checks::bfe_628190(pos, len));
+  PTXGEN_EXPECT(pos, bfe_628190(pos, len));
+  PTXGEN_CHECK(bfe_628190(pos, len));
   if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("bfe.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len));

@@ -11,6 +11,9 @@
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
 #include "detail/hazards/bfi.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/bfi.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/bfi.cuh"
 #endif
@@ -35,9 +38,8 @@ namespace ptxgen {
 template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
     class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
-  PTXGEN_EXPECT(pos, "bfi: pos must be from 0 to 255", pos <= 255);
-  PTXGEN_EXPECT(len, "bfi: len must be from 0 to 255", len <= 255);
-  PTXGEN_CHECK(detail::checks::bfi_628190(pos, len));
+  PTXGEN_EXPECT(pos, bfi_628190(pos, len));
+  PTXGEN_CHECK(bfi_628190(pos, len));
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
 #if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
     uint32_t d;

@@ -45,7 +45,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr 
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   if constexpr (Space == dot_space::shared) {
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, B
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
       "[%0], [%1];"
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "

@@ -24,6 +24,9 @@
 #include "detail/tags/cop.cuh"
 #include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/cp_async.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_async.cuh"
 #endif
@@ -73,7 +76,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_ca_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag",
         "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -111,8 +114,8 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_EXPECT(valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm));
+  PTXGEN_CHECK(cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_ca_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag",
         "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -150,7 +153,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_ca_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global",
         "PTXGEN_HAS_SM80_PTX750, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -193,7 +196,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_ca_L2_cache_hint_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint",
@@ -238,8 +241,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_EXPECT(valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm));
+  PTXGEN_CHECK(cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_ca_L2_cache_hint_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint",
@@ -286,7 +289,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_ca_L2_cache_hint_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint",
@@ -348,7 +351,7 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_fallback_1<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{},
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag",
@@ -401,8 +404,8 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_EXPECT(valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm));
+  PTXGEN_CHECK(cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_fallback_2<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{},
       valid, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag",
@@ -455,7 +458,7 @@ PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* 
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_fallback_3<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{},
       ignore, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global",
@@ -519,7 +522,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_L2_cache_hint_fallback_1<Lazy>(space_t<To>{}, space_t<From>{}, dst, src,
       n32_t<SizeImm>{}, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint",
@@ -586,8 +589,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_EXPECT(valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm));
+  PTXGEN_CHECK(cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_L2_cache_hint_fallback_2<Lazy>(space_t<To>{}, space_t<From>{}, dst, src,
       n32_t<SizeImm>{}, valid, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint",
@@ -658,7 +661,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_L2_cache_hint_fallback_3<Lazy>(space_t<To>{}, space_t<From>{}, dst, src,
       n32_t<SizeImm>{}, ignore, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint",
@@ -741,7 +744,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_cg_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag",
         "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -779,8 +782,8 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_EXPECT(valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm));
+  PTXGEN_CHECK(cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_cg_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag",
         "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -818,7 +821,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_cg_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global",
         "PTXGEN_HAS_SM80_PTX750, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -862,7 +865,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_cg_L2_cache_hint_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint",
@@ -907,8 +910,8 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_EXPECT(valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm));
+  PTXGEN_CHECK(cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_cg_L2_cache_hint_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint",
@@ -955,7 +958,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_cg_L2_cache_hint_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint",

@@ -31,6 +31,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/cp_async_bulk.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_async_bulk.cuh"
 #endif
@@ -126,9 +129,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
     // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];",
@@ -138,9 +140,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
     // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, "
@@ -182,9 +183,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const v
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
       "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, "
@@ -217,9 +217,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -269,9 +268,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared &&
       From == dot_space::global) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.b128,
     // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.b128,
@@ -285,9 +283,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster &&
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
     // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
@@ -300,9 +297,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> &&
       To == dot_space::cluster && From == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5a1797(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5a1797(dst, src, barrier, size));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], "
           "[%1], %2, [%3];"
@@ -317,9 +313,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
         : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared &&
       From == dot_space::global) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_shared(barrier))
@@ -327,18 +322,16 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
       From == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5a1797(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5a1797(dst, src, barrier, size));
     asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
@@ -386,9 +379,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
     // cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], "
@@ -399,9 +391,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
     // cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 "
@@ -446,9 +437,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128,
@@ -487,9 +477,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.b128
@@ -513,9 +502,8 @@ template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
     :
@@ -538,9 +526,8 @@ PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -577,9 +564,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPt
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "[%0], [%1], %2, [%3], %4, %5;"
@@ -614,9 +600,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, repor
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint
@@ -667,9 +652,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
     // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 "
@@ -680,9 +664,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
     // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 "
@@ -692,9 +675,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], "
@@ -705,9 +687,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint "
@@ -777,9 +758,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128,
@@ -819,9 +799,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint.b128
@@ -847,9 +826,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void*
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
@@ -874,9 +852,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -906,9 +883,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, 
     uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK",
       true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
@@ -933,9 +909,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -964,9 +939,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From
     detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4;"
@@ -992,9 +966,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");

@@ -7,6 +7,9 @@
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/cp_async_bulk_prefetch.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_async_bulk_prefetch.cuh"
 #endif
@@ -34,9 +37,8 @@ namespace ptxgen {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch takes space_global here");
-  PTXGEN_EXPECT(size, "cp.async.bulk.prefetch.L2: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk.prefetch.L2: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_L2_0fb3cc(src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_prefetch_L2_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_L2_0fb3cc(src, size));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_L2_fallback_1<Lazy>(space_t<Space>{}, src, size)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global",
         "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -54,9 +56,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, ui
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
-  PTXGEN_EXPECT(size, "cp.async.bulk.prefetch.L2: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk.prefetch.L2: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_L2_0fb3cc(src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_prefetch_L2_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_L2_0fb3cc(src, size));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_fallback_1<Lazy>(src, size, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint",
         "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -78,9 +79,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
 /// @param size How many bytes, a multiple of 16.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
-  PTXGEN_EXPECT(size, "cp.async.bulk.prefetch.L2: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk.prefetch.L2: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_L2_0fb3cc(src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_prefetch_L2_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_L2_0fb3cc(src, size));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_L2_evict_last_fallback_1<Lazy>(src, size)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last",
         "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "

@@ -15,6 +15,9 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && ((PTXGEN_SM_107F) || PTXGEN_FALLS_BACK || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/cp_async_bulk_prefetch_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_async_bulk_prefetch_tensor.cuh"
 #endif
@@ -72,7 +75,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
         "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -129,7 +132,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
@@ -141,13 +144,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(space_t<Space>, const
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
         :
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
         :
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
@@ -183,7 +186,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
@@ -243,7 +246,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const vo
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",
@@ -255,7 +258,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const vo
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, "
           "%7;"
         :
@@ -263,7 +266,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const vo
           "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
           "%7, %8}, %9;"
         :

@@ -46,6 +46,9 @@
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/report_mechanism.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/cp_async_bulk_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_async_bulk_tensor.cuh"
 #endif
@@ -252,7 +255,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%4 "
         "[%0], [%1, {%2}], [%3];", 4, ReportMechanism)
@@ -262,7 +265,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%4 "
         "[%0], [%1, {%2}], [%3];", 4, ReportMechanism)
@@ -273,7 +276,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4%5 "
         "[%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
@@ -283,7 +286,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 "
         "[%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
@@ -293,7 +296,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 "
         "[%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
@@ -304,7 +307,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 "
         "[%0], [%1, {%2, %3}], [%4];", 5, CtaGroup, ReportMechanism)
@@ -314,7 +317,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 "
         "[%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
@@ -324,7 +327,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 "
         "[%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
@@ -335,7 +338,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 "
         "[%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
@@ -345,7 +348,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
@@ -355,7 +358,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
@@ -366,7 +369,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
@@ -376,7 +379,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
@@ -386,7 +389,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
@@ -397,7 +400,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
@@ -407,7 +410,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2}], [%3];"
@@ -422,7 +425,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2}], [%3];"
       :
@@ -430,7 +433,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4 "
@@ -440,7 +443,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3}], [%4];"
@@ -455,7 +458,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3}], [%4];"
       :
@@ -463,7 +466,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5 "
@@ -474,7 +477,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4}], [%5];"
@@ -491,7 +494,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4}], [%5];"
       :
@@ -500,7 +503,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6 "
@@ -511,7 +514,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5}], [%6];"
@@ -528,7 +531,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4, %5}], [%6];"
       :
@@ -537,7 +540,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7 "
@@ -548,7 +551,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5, %6}], [%7];"
@@ -565,7 +568,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4, %5, %6}], [%7];"
       :
@@ -574,7 +577,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8 "
@@ -642,7 +645,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -785,8 +788,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* 
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
       true);
   if constexpr (CoordsCount == 1) {
@@ -888,7 +891,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
@@ -898,7 +901,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
@@ -909,7 +912,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
@@ -919,7 +922,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint "
         "[%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
@@ -929,7 +932,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint "
         "[%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
@@ -940,7 +943,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint "
         "[%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
@@ -950,7 +953,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
@@ -960,7 +963,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
@@ -971,7 +974,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
@@ -981,7 +984,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
@@ -991,7 +994,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
@@ -1002,7 +1005,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
@@ -1012,7 +1015,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
@@ -1022,7 +1025,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
@@ -1033,7 +1036,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -1044,7 +1047,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2}], [%3], %4;"
@@ -1059,7 +1062,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;"
       :
@@ -1067,7 +1070,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint "
@@ -1078,7 +1081,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3}], [%4], %5;"
@@ -1095,7 +1098,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3}], [%4], %5;"
       :
@@ -1104,7 +1107,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint "
@@ -1115,7 +1118,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4}], [%5], %6;"
@@ -1132,7 +1135,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], %6;"
       :
@@ -1141,7 +1144,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint "
@@ -1152,7 +1155,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
@@ -1169,7 +1172,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
       :
@@ -1178,7 +1181,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint "
@@ -1189,7 +1192,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -1206,7 +1209,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
@@ -1215,7 +1218,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint "
@@ -1285,7 +1288,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -1434,8 +1437,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>
     const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
@@ -1543,7 +1546,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%7 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
@@ -1553,7 +1556,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%7 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
@@ -1564,7 +1567,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7%8 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup, ReportMechanism)
@@ -1574,8 +1577,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
@@ -1585,8 +1588,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
@@ -1597,8 +1600,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
@@ -1609,8 +1612,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
@@ -1621,8 +1624,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
@@ -1634,8 +1637,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
@@ -1646,7 +1649,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4}], [%5], {%6};"
@@ -1663,7 +1666,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4}], [%5], {%6};"
       :
@@ -1673,7 +1676,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7 "
@@ -1684,8 +1687,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
@@ -1702,8 +1705,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
@@ -1713,8 +1716,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9 "
@@ -1725,8 +1728,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
@@ -1743,8 +1746,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
       :
@@ -1754,8 +1757,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11 "
@@ -1828,7 +1831,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -1849,7 +1852,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -1860,7 +1863,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
@@ -1879,7 +1882,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10 "
@@ -1889,7 +1892,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_g
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12 "
@@ -2000,7 +2003,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
@@ -2010,7 +2013,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
@@ -2021,7 +2024,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
@@ -2032,8 +2035,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
@@ -2044,8 +2047,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
@@ -2057,8 +2060,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -2069,8 +2072,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
@@ -2081,8 +2084,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
@@ -2094,8 +2097,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
@@ -2106,7 +2109,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
@@ -2123,7 +2126,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
       :
@@ -2133,7 +2136,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint "
@@ -2144,8 +2147,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
@@ -2162,8 +2165,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
@@ -2173,8 +2176,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint "
@@ -2185,8 +2188,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
@@ -2205,8 +2208,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
@@ -2217,8 +2220,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint "
@@ -2295,7 +2298,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -2317,7 +2320,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -2328,7 +2331,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
@@ -2347,7 +2350,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
@@ -2358,7 +2361,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint "
@@ -2438,8 +2441,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(space_t<To>, space_t<From
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
   if constexpr (CoordsCount == 3) {
@@ -2488,8 +2491,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(space_t<To>
     const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {

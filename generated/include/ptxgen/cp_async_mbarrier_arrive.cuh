@@ -32,7 +32,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
@@ -74,7 +74,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC",
       true);
   asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");

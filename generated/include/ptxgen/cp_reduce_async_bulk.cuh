@@ -20,6 +20,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/cp_reduce_async_bulk.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_reduce_async_bulk.cuh"
 #endif
@@ -75,9 +78,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
   static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
       "cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with any scope tag",
@@ -279,9 +281,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
       "cp.reduce.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.reduce.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_5a1797(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_5a1797(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with "
       "sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with "
@@ -385,9 +386,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>
   static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
       "cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with any scope tag",
@@ -573,9 +573,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<O
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
       "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
@@ -603,9 +602,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
       "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
@@ -637,9 +635,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
       "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;"
@@ -668,9 +665,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
       "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.reduce.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_reduce_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");

@@ -23,6 +23,9 @@
 #include "detail/operands/cache_policy.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/cp_reduce_async_bulk_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/cp_reduce_async_bulk_tensor.cuh"
 #endif
@@ -67,8 +70,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
@@ -156,8 +159,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -240,8 +243,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(space_t<To>, space
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
@@ -311,8 +314,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(spac
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE

@@ -9,6 +9,9 @@
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/createpolicy.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/createpolicy.cuh"
 #endif
@@ -87,9 +90,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_last_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -127,9 +129,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_last_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older "
@@ -167,9 +168,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has "
@@ -207,9 +207,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_normal_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -247,9 +246,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has "
@@ -287,9 +285,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has "
@@ -327,9 +324,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -367,9 +363,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_first_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older "
@@ -407,9 +402,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has "
@@ -447,9 +441,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -487,9 +480,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has "
@@ -527,9 +519,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
-  PTXGEN_EXPECT(fraction, "createpolicy.fractional: fraction must be above 0 and at most 1", 0 < fraction &&
-      fraction <= 1);
-  PTXGEN_CHECK(detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction));
+  PTXGEN_CHECK(createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which "
@@ -552,9 +543,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64",
         "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -582,9 +572,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
@@ -612,9 +601,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const vo
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
@@ -643,9 +631,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64",
@@ -673,9 +660,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(space_t<S
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
@@ -704,9 +690,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64",
@@ -734,9 +719,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(space
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64",
         "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -764,9 +748,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
@@ -794,9 +777,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(space_t<Space>, const 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
@@ -825,9 +807,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64",
@@ -855,9 +836,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(space_t
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
@@ -886,9 +866,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64",
@@ -915,9 +894,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(spa
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -945,9 +923,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
@@ -975,9 +952,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(space_t<Space>, const v
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
@@ -1006,9 +982,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64",
@@ -1036,9 +1011,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(space_t<
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
@@ -1067,9 +1041,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64",
@@ -1097,9 +1070,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(spac
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
@@ -1128,9 +1100,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(space_t<Space>, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64",
@@ -1158,9 +1129,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(space_t<Space>, con
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
@@ -1189,9 +1159,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64",
@@ -1219,9 +1188,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(spac
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_1<Lazy>(addr,
       primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -1250,9 +1218,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_FALLBACK(detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{},
       addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64",

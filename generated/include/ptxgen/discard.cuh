@@ -36,7 +36,7 @@ namespace ptxgen {
 template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void discard_L2(void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "discard: size must be 128");
-  PTXGEN_CHECK(detail::checks::discard_6c591b(addr));
+  PTXGEN_CHECK(discard_6c591b(addr));
   PTXGEN_UNLESS_FALLBACK(detail::discard_L2_fallback_1<Lazy>(addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("discard.L2",
         "PTXGEN_HAS_DISCARD_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -55,7 +55,7 @@ template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_cal
 PTXGEN_DEVICE void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "discard takes space_global here");
   static_assert(SizeImm == 128, "discard: size must be 128");
-  PTXGEN_CHECK(detail::checks::discard_6c591b(addr));
+  PTXGEN_CHECK(discard_6c591b(addr));
   PTXGEN_UNLESS_FALLBACK(detail::discard_L2_fallback_2<Lazy>(space_t<Space>{}, addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("discard.global.L2",
         "PTXGEN_HAS_DISCARD_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

@@ -30,7 +30,7 @@ namespace ptxgen {
 /// @return True in the leader alone.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(uint32_t members) {
-  PTXGEN_CHECK(detail::checks::elect_sync_1746d5(members));
+  PTXGEN_CHECK(elect_sync_1746d5(members));
   PTXGEN_UNLESS_FALLBACK(detail::elect_sync_fallback_1<Lazy>(members)) {
     PTXGEN_NEEDS_SM90_PTX800("elect.sync",
         "PTXGEN_HAS_ELECT_SYNC, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -56,7 +56,7 @@ PTXGEN_DEVICE bool elect_sync(uint32_t members) {
 /// @return True in the leader alone.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
-  PTXGEN_CHECK(detail::checks::elect_sync_1746d5(members));
+  PTXGEN_CHECK(elect_sync_1746d5(members));
   PTXGEN_UNLESS_FALLBACK(detail::elect_sync_fallback_2<Lazy>(leader, members)) {
     PTXGEN_NEEDS_SM90_PTX800("elect.sync",
         "PTXGEN_HAS_ELECT_SYNC, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

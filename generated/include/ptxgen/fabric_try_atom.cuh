@@ -20,6 +20,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940 || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_atom.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_atom.cuh"
 #endif
@@ -61,8 +64,8 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
@@ -74,8 +77,8 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_68cb29(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
@@ -87,8 +90,8 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16x2
@@ -101,8 +104,8 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16x2
@@ -113,8 +116,8 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
         "[%0, %1], [%2], [%3], [%4];"
       :
@@ -122,8 +125,8 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_68cb29(dst, src, bar, offset));
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
         "[%0, %1], [%2], [%3], [%4];"
       :
@@ -132,10 +135,10 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_054a07(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_054a07(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
@@ -147,10 +150,10 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_eb67cb(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_eb67cb(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
@@ -162,10 +165,10 @@ PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, o
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_0f644a(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_c8096e(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_0f644a(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) fabric_try_atom_async_2cc231(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
           "[%0, %1], [%2], [%3], [%4];"
@@ -216,8 +219,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32
@@ -229,8 +232,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_68cb29(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u64
@@ -242,8 +245,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.f16x2
@@ -256,8 +259,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.bf16x2
@@ -268,8 +271,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
         "[%0, %1], [%2], [%3], [%4], %5;"
       :
@@ -277,8 +280,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
         "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_68cb29(dst, src, bar, offset));
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
         "[%0, %1], [%2], [%3], [%4], %5;"
       :
@@ -287,10 +290,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 4", offset % 4 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_054a07(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_054a07(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32
@@ -302,10 +305,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 8", offset % 8 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_eb67cb(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_eb67cb(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64
@@ -317,10 +320,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, sco
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
-    PTXGEN_EXPECT(offset, "fabric.try_atom.async: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_atom_async_0f644a(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_c8096e(offset));
+    PTXGEN_CHECK(fabric_try_atom_async_0f644a(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) fabric_try_atom_async_2cc231(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "
           "[%0, %1], [%2], [%3], [%4], %5;"

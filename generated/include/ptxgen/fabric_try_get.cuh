@@ -18,6 +18,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930 || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_get.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_get.cuh"
 #endif
@@ -53,9 +56,8 @@ PTXGEN_DEVICE void fabric_try_get(space_t<Space>, sem_t<Sem>, scope_t<Scope>, Ds
       "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_get.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_get.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_9c277c(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_get_async_9c277c(dst, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET", true);
   asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 "
       "[%0], [%1, %2], %3, [%4];"
@@ -92,9 +94,8 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scop
       "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_get.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_get.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_9c277c(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_get_async_9c277c(dst, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true);
   asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0], [%1, %2], %3, [%4], %5;"

@@ -18,6 +18,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_get_async_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_get_async_tensor.cuh"
 #endif
@@ -56,8 +59,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Sco
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset));
+  PTXGEN_CHECK(fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -133,11 +136,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset));
+  PTXGEN_CHECK(fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -179,16 +181,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_b23467(offset, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_dcc277(dst, bar, map, offset, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -199,11 +197,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_d158de(offset, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_d3a922(dst, bar, map, offset, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -214,11 +209,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_7e0bbc(offset, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_9418a5(dst, bar, map, offset, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -230,8 +222,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[3]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -291,8 +283,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset));
+  PTXGEN_CHECK(fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -369,11 +361,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset));
+  PTXGEN_CHECK(fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -416,16 +407,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_b23467(offset, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_dcc277(dst, bar, map, offset, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -436,11 +423,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_d158de(offset, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_d3a922(dst, bar, map, offset, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -451,11 +435,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_get.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_7e0bbc(offset, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_9418a5(dst, bar, map, offset, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -467,8 +448,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_get.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset));
+    PTXGEN_CHECK(fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "

@@ -18,6 +18,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930 || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_put.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_put.cuh"
 #endif
@@ -62,9 +65,8 @@ PTXGEN_DEVICE void fabric_try_put(space_t<Space>, sem_t<Sem>, scope_t<Scope>, ui
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4];"
@@ -93,9 +95,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5;"
@@ -124,12 +125,8 @@ PTXGEN_DEVICE void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5];"
@@ -157,9 +154,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem(space_t<Space>, sem_t<Sem>, scope_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4];"
@@ -188,9 +184,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(space_t<Space>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5;"
@@ -219,12 +214,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(space_t<Space>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5];"
@@ -270,9 +261,8 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scop
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5;"
@@ -302,9 +292,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5, %6;"
@@ -335,12 +324,8 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6;"
@@ -370,9 +355,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(space_t<Space>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5;"
@@ -403,9 +387,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5, %6;"
@@ -437,12 +420,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6;"

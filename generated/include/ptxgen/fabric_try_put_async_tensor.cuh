@@ -20,6 +20,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_put_async_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_put_async_tensor.cuh"
 #endif
@@ -70,9 +73,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Sco
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -148,12 +150,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -195,17 +195,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -216,12 +211,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -232,12 +223,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -249,9 +236,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, sc
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -311,9 +297,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -391,12 +376,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -440,17 +423,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -461,12 +439,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -478,12 +452,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -495,9 +465,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, 
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -559,10 +528,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, sco
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -640,13 +607,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -689,17 +653,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -711,12 +671,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -728,12 +685,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -746,10 +700,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -813,10 +765,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -897,13 +847,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -948,17 +895,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -970,12 +913,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -988,12 +928,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1006,10 +943,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1071,9 +1006,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(space_t<Space>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -1149,12 +1083,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1196,17 +1128,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1217,12 +1144,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1233,12 +1156,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1250,9 +1169,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1312,9 +1230,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1392,12 +1309,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1441,17 +1356,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1462,12 +1372,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1479,12 +1385,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1496,9 +1398,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1560,10 +1461,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -1641,13 +1540,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1690,17 +1586,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1712,12 +1604,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1729,12 +1618,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1747,10 +1633,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
@@ -1815,10 +1699,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1899,13 +1781,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
@@ -1950,17 +1829,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1972,12 +1847,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1990,12 +1862,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2008,10 +1877,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_put.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_put.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_put.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "

@@ -20,6 +20,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930 || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_red.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_red.cuh"
 #endif
@@ -76,9 +79,8 @@ PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
@@ -208,12 +210,8 @@ PTXGEN_DEVICE void fabric_try_red_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_counted>(op_t<Op>{},
@@ -247,9 +245,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
@@ -379,12 +376,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(op_t<Op>, space_t<Space>, sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(op_t<Op>{},
@@ -432,9 +425,8 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_L2_cache_hint>(op_t<Op>{},
@@ -471,12 +463,8 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{},
@@ -511,9 +499,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(op_t<Op>, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(op_t<Op>{},
@@ -550,12 +537,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(op_t<Op>, space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async: counter must be below offset, or else offset + size must be at most "
-      "counter", (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{},

@@ -25,6 +25,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/fabric_try_red_async_tensor.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fabric_try_red_async_tensor.cuh"
 #endif
@@ -79,9 +82,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(op_t<Op>, space_t<Space>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -167,12 +169,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -219,18 +219,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -242,12 +237,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -260,12 +251,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -278,9 +265,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -345,9 +331,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -435,12 +420,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -489,18 +472,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -512,12 +490,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -530,12 +504,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -549,9 +519,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -617,10 +586,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(op_t<Op>, space_t<Space>, sem_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -708,13 +675,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -762,18 +726,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -786,12 +746,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -805,12 +762,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -824,10 +778,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Spac
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -895,10 +847,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(op_t<Op>, space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -989,13 +939,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1045,18 +992,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1069,12 +1012,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1088,12 +1028,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1108,10 +1045,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1177,9 +1112,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(op_t<Op>, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1265,12 +1199,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1317,18 +1249,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1340,12 +1267,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1358,12 +1281,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1376,9 +1295,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Spa
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1444,9 +1362,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(op_t<Op>, space_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1535,12 +1452,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1589,18 +1504,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1612,12 +1522,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1630,12 +1536,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1649,9 +1551,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1718,10 +1619,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(op_t<Op>, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1810,13 +1709,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1864,18 +1760,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1888,12 +1780,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1907,12 +1796,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1926,10 +1812,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, spa
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1998,10 +1882,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(op_t<Op>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -2092,13 +1974,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-  PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-  PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+  PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -2148,18 +2027,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2172,12 +2047,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2191,12 +2063,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_EXPECT(strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2211,10 +2080,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT(offset, "fabric.try_red.async.tensor: offset must be a multiple of 16", offset % 16 == 0);
-    PTXGEN_EXPECT(size, "fabric.try_red.async.tensor: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(counter, "fabric.try_red.async.tensor: counter must be a multiple of 256", counter % 256 == 0);
-    PTXGEN_CHECK(detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter));
+    PTXGEN_CHECK(fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add

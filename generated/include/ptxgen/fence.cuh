@@ -232,7 +232,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, con
     n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
   static_assert(SizeImm == 128, "fence: size must be 128");
-  PTXGEN_CHECK(detail::checks::fence_proxy_dd6019(addr));
+  PTXGEN_CHECK(fence_proxy_dd6019(addr));
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
   // Such as fence.proxy.tensormap::generic.acquire.cta, fence.proxy.tensormap::generic.acquire.cluster,

@@ -7,6 +7,9 @@
 #define PTXGEN_FNS_CUH
 
 #include "detail/refusal.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/fns.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/fns.cuh"
 #endif
@@ -30,8 +33,8 @@ namespace ptxgen {
 template <class MaskType>
 PTXGEN_DEVICE uint32_t fns(MaskType mask, uint32_t base, int32_t offset) {
   static_assert(sizeof(MaskType) == 4, "fns: mask must be any type of 4 bytes");
-  PTXGEN_EXPECT(base, "fns.b32: base must be from 0 to 31", base <= 31);
-  PTXGEN_CHECK(detail::checks::fns_b32_fa0ab4(base));
+  PTXGEN_EXPECT(base, fns_b32_fa0ab4(base));
+  PTXGEN_CHECK(fns_b32_fa0ab4(base));
   PTXGEN_NEEDS_SM35_PTX600("fns.b32", "PTXGEN_HAS_FNS", true);
   uint32_t d;
   asm("fns.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(mask)), "r"(base), "r"(offset));

@@ -29,7 +29,7 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
-  PTXGEN_CHECK(detail::checks::getctarank_3ce7a5(addr));
+  PTXGEN_CHECK(getctarank_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", "PTXGEN_HAS_GETCTARANK", true);
   uint32_t rank;
   asm("getctarank.shared::cluster.u32 %0, %1;" : "=r"(rank) : "r"(detail::as_cluster(addr)));
@@ -45,7 +45,7 @@ PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
 /// @return The block's rank in the cluster.
 template <class = void>
 PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
-  PTXGEN_CHECK(detail::checks::getctarank_u64_3ce7a5(addr));
+  PTXGEN_CHECK(getctarank_u64_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", "PTXGEN_HAS_GETCTARANK", true);
   uint32_t rank;
   asm("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(addr));

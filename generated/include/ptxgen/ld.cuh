@@ -277,9 +277,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint16_t d;
       // Such as ld.b8, ld.global.b8, ld.volatile.b8, ld.acquire.cta.b8, ld.acquire.cluster.b8, ld.acquire.gpu.b8,
       // ld.acquire.sys.b8, ld.relaxed.cta.b8, ld.relaxed.cluster.b8, ld.relaxed.gpu.b8, ld.relaxed.sys.b8
@@ -296,10 +296,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint16_t d;
       // Such as ld.b16, ld.global.b16, ld.volatile.b16, ld.acquire.cta.b16, ld.acquire.cluster.b16, ld.acquire.gpu.b16,
       // ld.acquire.sys.b16, ld.relaxed.cta.b16, ld.relaxed.cluster.b16, ld.relaxed.gpu.b16, ld.relaxed.sys.b16
@@ -313,10 +313,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint32_t d;
       // Such as ld.b32, ld.global.b32, ld.volatile.b32, ld.acquire.cta.b32, ld.acquire.cluster.b32, ld.acquire.gpu.b32,
       // ld.acquire.sys.b32, ld.relaxed.cta.b32, ld.relaxed.cluster.b32, ld.relaxed.gpu.b32, ld.relaxed.sys.b32
@@ -330,10 +330,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint64_t d;
       // Such as ld.b64, ld.global.b64, ld.volatile.b64, ld.acquire.cta.b64, ld.acquire.cluster.b64, ld.acquire.gpu.b64,
       // ld.acquire.sys.b64, ld.relaxed.cta.b64, ld.relaxed.cluster.b64, ld.relaxed.gpu.b64, ld.relaxed.sys.b64
@@ -347,10 +347,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.b128, ld.global.b128, ld.volatile.b128, ld.acquire.cta.b128, ld.acquire.cluster.b128,
       // ld.acquire.gpu.b128, ld.acquire.sys.b128, ld.relaxed.cta.b128, ld.relaxed.cluster.b128, ld.relaxed.gpu.b128,
@@ -366,7 +366,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_9fc714(addr));
+      PTXGEN_CHECK(ld_9fc714(addr));
       uint16_t d;
       // Such as ld.shared.b8, ld.volatile.shared.b8, ld.acquire.cta.shared.b8, ld.acquire.cluster.shared.b8,
       // ld.acquire.gpu.shared.b8, ld.acquire.sys.shared.b8, ld.relaxed.cta.shared.b8, ld.relaxed.cluster.shared.b8,
@@ -381,7 +381,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_d5e9c8(addr));
+      PTXGEN_CHECK(ld_d5e9c8(addr));
       uint16_t d;
       // Such as ld.shared.b16, ld.volatile.shared.b16, ld.acquire.cta.shared.b16, ld.acquire.cluster.shared.b16,
       // ld.acquire.gpu.shared.b16, ld.acquire.sys.shared.b16, ld.relaxed.cta.shared.b16, ld.relaxed.cluster.shared.b16,
@@ -392,7 +392,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_cf9042(addr));
+      PTXGEN_CHECK(ld_cf9042(addr));
       uint32_t d;
       // Such as ld.shared.b32, ld.volatile.shared.b32, ld.acquire.cta.shared.b32, ld.acquire.cluster.shared.b32,
       // ld.acquire.gpu.shared.b32, ld.acquire.sys.shared.b32, ld.relaxed.cta.shared.b32, ld.relaxed.cluster.shared.b32,
@@ -403,7 +403,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_fb6356(addr));
+      PTXGEN_CHECK(ld_fb6356(addr));
       uint64_t d;
       // Such as ld.shared.b64, ld.volatile.shared.b64, ld.acquire.cta.shared.b64, ld.acquire.cluster.shared.b64,
       // ld.acquire.gpu.shared.b64, ld.acquire.sys.shared.b64, ld.relaxed.cta.shared.b64, ld.relaxed.cluster.shared.b64,
@@ -414,7 +414,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_5ff41d(addr));
+      PTXGEN_CHECK(ld_5ff41d(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.shared.b128, ld.volatile.shared.b128, ld.acquire.cta.shared.b128, ld.acquire.cluster.shared.b128,
       // ld.acquire.gpu.shared.b128, ld.acquire.sys.shared.b128, ld.relaxed.cta.shared.b128,
@@ -429,7 +429,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_3ce7a5(addr));
+      PTXGEN_CHECK(ld_3ce7a5(addr));
       uint16_t d;
       // Such as ld.shared::cluster.b8, ld.volatile.shared::cluster.b8, ld.acquire.cta.shared::cluster.b8,
       // ld.acquire.cluster.shared::cluster.b8, ld.acquire.gpu.shared::cluster.b8, ld.acquire.sys.shared::cluster.b8,
@@ -444,7 +444,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_e95ee9(addr));
+      PTXGEN_CHECK(ld_e95ee9(addr));
       uint16_t d;
       // Such as ld.shared::cluster.b16, ld.volatile.shared::cluster.b16, ld.acquire.cta.shared::cluster.b16,
       // ld.acquire.cluster.shared::cluster.b16, ld.acquire.gpu.shared::cluster.b16, ld.acquire.sys.shared::cluster.b16,
@@ -455,7 +455,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_f32763(addr));
+      PTXGEN_CHECK(ld_f32763(addr));
       uint32_t d;
       // Such as ld.shared::cluster.b32, ld.volatile.shared::cluster.b32, ld.acquire.cta.shared::cluster.b32,
       // ld.acquire.cluster.shared::cluster.b32, ld.acquire.gpu.shared::cluster.b32, ld.acquire.sys.shared::cluster.b32,
@@ -466,7 +466,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_c7d477(addr));
+      PTXGEN_CHECK(ld_c7d477(addr));
       uint64_t d;
       // Such as ld.shared::cluster.b64, ld.volatile.shared::cluster.b64, ld.acquire.cta.shared::cluster.b64,
       // ld.acquire.cluster.shared::cluster.b64, ld.acquire.gpu.shared::cluster.b64, ld.acquire.sys.shared::cluster.b64,
@@ -477,7 +477,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_3ad8f4(addr));
+      PTXGEN_CHECK(ld_3ad8f4(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.shared::cluster.b128, ld.volatile.shared::cluster.b128, ld.acquire.cta.shared::cluster.b128,
       // ld.acquire.cluster.shared::cluster.b128, ld.acquire.gpu.shared::cluster.b128,
@@ -493,9 +493,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(ld_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       detail::registers<uint64_t, 4> d;
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -508,7 +508,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_534566(addr));
+      PTXGEN_CHECK(ld_534566(addr));
       uint16_t d;
       // Such as ld.local.b8, ld.volatile.local.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -521,7 +521,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_69b40e(addr));
+      PTXGEN_CHECK(ld_69b40e(addr));
       uint16_t d;
       // Such as ld.local.b16, ld.volatile.local.b16
       asm volatile(PTXGEN_SPLICE("ld%2.local%3.b16 %0, [%1];", 2, Sem, CopHint)
@@ -530,7 +530,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_73cd84(addr));
+      PTXGEN_CHECK(ld_73cd84(addr));
       uint32_t d;
       // Such as ld.local.b32, ld.volatile.local.b32
       asm volatile(PTXGEN_SPLICE("ld%2.local%3.b32 %0, [%1];", 2, Sem, CopHint)
@@ -539,7 +539,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_473e90(addr));
+      PTXGEN_CHECK(ld_473e90(addr));
       uint64_t d;
       // Such as ld.local.b64, ld.volatile.local.b64
       asm volatile(PTXGEN_SPLICE("ld%2.local%3.b64 %0, [%1];", 2, Sem, CopHint)
@@ -548,7 +548,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_802fc5(addr));
+      PTXGEN_CHECK(ld_802fc5(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.local.b128, ld.volatile.local.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -573,7 +573,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       uint16_t d;
       // Such as ld.const.b16
       asm volatile(PTXGEN_SPLICE("ld.const%2.b16 %0, [%1];", 2, CopHint)
@@ -582,7 +582,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       uint32_t d;
       // Such as ld.const.b32
       asm volatile(PTXGEN_SPLICE("ld.const%2.b32 %0, [%1];", 2, CopHint)
@@ -591,7 +591,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       uint64_t d;
       // Such as ld.const.b64
       asm volatile(PTXGEN_SPLICE("ld.const%2.b64 %0, [%1];", 2, CopHint)
@@ -600,7 +600,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.const.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -625,7 +625,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       uint16_t d;
       // Such as ld.param.b16
       asm volatile(PTXGEN_SPLICE("ld.param%2.b16 %0, [%1];", 2, CopHint)
@@ -634,7 +634,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       uint32_t d;
       // Such as ld.param.b32
       asm volatile(PTXGEN_SPLICE("ld.param%2.b32 %0, [%1];", 2, CopHint)
@@ -643,7 +643,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       uint64_t d;
       // Such as ld.param.b64
       asm volatile(PTXGEN_SPLICE("ld.param%2.b64 %0, [%1];", 2, CopHint)
@@ -652,7 +652,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.param.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -806,10 +806,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint16_t d_reg[2];
       // Such as ld.v2.b8, ld.global.v2.b8, ld.volatile.v2.b8, ld.acquire.cta.v2.b8, ld.acquire.cluster.v2.b8,
       // ld.acquire.gpu.v2.b8, ld.acquire.sys.v2.b8, ld.relaxed.cta.v2.b8, ld.relaxed.cluster.v2.b8,
@@ -828,10 +828,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint16_t d_reg[2];
       // Such as ld.v2.b16, ld.global.v2.b16, ld.volatile.v2.b16, ld.acquire.cta.v2.b16, ld.acquire.cluster.v2.b16,
       // ld.acquire.gpu.v2.b16, ld.acquire.sys.v2.b16, ld.relaxed.cta.v2.b16, ld.relaxed.cluster.v2.b16,
@@ -846,10 +846,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint32_t d_reg[2];
       // Such as ld.v2.b32, ld.global.v2.b32, ld.volatile.v2.b32, ld.acquire.cta.v2.b32, ld.acquire.cluster.v2.b32,
       // ld.acquire.gpu.v2.b32, ld.acquire.sys.v2.b32, ld.relaxed.cta.v2.b32, ld.relaxed.cluster.v2.b32,
@@ -864,10 +864,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint64_t d_reg[2];
       // Such as ld.v2.b64, ld.global.v2.b64, ld.volatile.v2.b64, ld.acquire.cta.v2.b64, ld.acquire.cluster.v2.b64,
       // ld.acquire.gpu.v2.b64, ld.acquire.sys.v2.b64, ld.relaxed.cta.v2.b64, ld.relaxed.cluster.v2.b64,
@@ -882,10 +882,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint16_t d_reg[4];
       // Such as ld.v4.b8, ld.global.v4.b8, ld.volatile.v4.b8, ld.acquire.cta.v4.b8, ld.acquire.cluster.v4.b8,
       // ld.acquire.gpu.v4.b8, ld.acquire.sys.v4.b8, ld.relaxed.cta.v4.b8, ld.relaxed.cluster.v4.b8,
@@ -906,10 +906,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint16_t d_reg[4];
       // Such as ld.v4.b16, ld.global.v4.b16, ld.volatile.v4.b16, ld.acquire.cta.v4.b16, ld.acquire.cluster.v4.b16,
       // ld.acquire.gpu.v4.b16, ld.acquire.sys.v4.b16, ld.relaxed.cta.v4.b16, ld.relaxed.cluster.v4.b16,
@@ -924,10 +924,10 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint32_t d_reg[4];
       // Such as ld.v4.b32, ld.global.v4.b32, ld.volatile.v4.b32, ld.acquire.cta.v4.b32, ld.acquire.cluster.v4.b32,
       // ld.acquire.gpu.v4.b32, ld.acquire.sys.v4.b32, ld.relaxed.cta.v4.b32, ld.relaxed.cluster.v4.b32,
@@ -941,7 +941,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_d5e9c8(addr));
+      PTXGEN_CHECK(ld_d5e9c8(addr));
       uint16_t d_reg[2];
       // Such as ld.shared.v2.b8, ld.volatile.shared.v2.b8, ld.acquire.cta.shared.v2.b8,
       // ld.acquire.cluster.shared.v2.b8, ld.acquire.gpu.shared.v2.b8, ld.acquire.sys.shared.v2.b8,
@@ -958,7 +958,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_cf9042(addr));
+      PTXGEN_CHECK(ld_cf9042(addr));
       uint16_t d_reg[2];
       // Such as ld.shared.v2.b16, ld.volatile.shared.v2.b16, ld.acquire.cta.shared.v2.b16,
       // ld.acquire.cluster.shared.v2.b16, ld.acquire.gpu.shared.v2.b16, ld.acquire.sys.shared.v2.b16,
@@ -970,7 +970,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_fb6356(addr));
+      PTXGEN_CHECK(ld_fb6356(addr));
       uint32_t d_reg[2];
       // Such as ld.shared.v2.b32, ld.volatile.shared.v2.b32, ld.acquire.cta.shared.v2.b32,
       // ld.acquire.cluster.shared.v2.b32, ld.acquire.gpu.shared.v2.b32, ld.acquire.sys.shared.v2.b32,
@@ -982,7 +982,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_5ff41d(addr));
+      PTXGEN_CHECK(ld_5ff41d(addr));
       uint64_t d_reg[2];
       // Such as ld.shared.v2.b64, ld.volatile.shared.v2.b64, ld.acquire.cta.shared.v2.b64,
       // ld.acquire.cluster.shared.v2.b64, ld.acquire.gpu.shared.v2.b64, ld.acquire.sys.shared.v2.b64,
@@ -994,7 +994,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_cf9042(addr));
+      PTXGEN_CHECK(ld_cf9042(addr));
       uint16_t d_reg[4];
       // Such as ld.shared.v4.b8, ld.volatile.shared.v4.b8, ld.acquire.cta.shared.v4.b8,
       // ld.acquire.cluster.shared.v4.b8, ld.acquire.gpu.shared.v4.b8, ld.acquire.sys.shared.v4.b8,
@@ -1013,7 +1013,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_fb6356(addr));
+      PTXGEN_CHECK(ld_fb6356(addr));
       uint16_t d_reg[4];
       // Such as ld.shared.v4.b16, ld.volatile.shared.v4.b16, ld.acquire.cta.shared.v4.b16,
       // ld.acquire.cluster.shared.v4.b16, ld.acquire.gpu.shared.v4.b16, ld.acquire.sys.shared.v4.b16,
@@ -1025,7 +1025,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_5ff41d(addr));
+      PTXGEN_CHECK(ld_5ff41d(addr));
       uint32_t d_reg[4];
       // Such as ld.shared.v4.b32, ld.volatile.shared.v4.b32, ld.acquire.cta.shared.v4.b32,
       // ld.acquire.cluster.shared.v4.b32, ld.acquire.gpu.shared.v4.b32, ld.acquire.sys.shared.v4.b32,
@@ -1037,7 +1037,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_e95ee9(addr));
+      PTXGEN_CHECK(ld_e95ee9(addr));
       uint16_t d_reg[2];
       // Such as ld.shared::cluster.v2.b8, ld.volatile.shared::cluster.v2.b8, ld.acquire.cta.shared::cluster.v2.b8,
       // ld.acquire.cluster.shared::cluster.v2.b8, ld.acquire.gpu.shared::cluster.v2.b8,
@@ -1054,7 +1054,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_f32763(addr));
+      PTXGEN_CHECK(ld_f32763(addr));
       uint16_t d_reg[2];
       // Such as ld.shared::cluster.v2.b16, ld.volatile.shared::cluster.v2.b16, ld.acquire.cta.shared::cluster.v2.b16,
       // ld.acquire.cluster.shared::cluster.v2.b16, ld.acquire.gpu.shared::cluster.v2.b16,
@@ -1066,7 +1066,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_c7d477(addr));
+      PTXGEN_CHECK(ld_c7d477(addr));
       uint32_t d_reg[2];
       // Such as ld.shared::cluster.v2.b32, ld.volatile.shared::cluster.v2.b32, ld.acquire.cta.shared::cluster.v2.b32,
       // ld.acquire.cluster.shared::cluster.v2.b32, ld.acquire.gpu.shared::cluster.v2.b32,
@@ -1078,7 +1078,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_3ad8f4(addr));
+      PTXGEN_CHECK(ld_3ad8f4(addr));
       uint64_t d_reg[2];
       // Such as ld.shared::cluster.v2.b64, ld.volatile.shared::cluster.v2.b64, ld.acquire.cta.shared::cluster.v2.b64,
       // ld.acquire.cluster.shared::cluster.v2.b64, ld.acquire.gpu.shared::cluster.v2.b64,
@@ -1090,7 +1090,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_f32763(addr));
+      PTXGEN_CHECK(ld_f32763(addr));
       uint16_t d_reg[4];
       // Such as ld.shared::cluster.v4.b8, ld.volatile.shared::cluster.v4.b8, ld.acquire.cta.shared::cluster.v4.b8,
       // ld.acquire.cluster.shared::cluster.v4.b8, ld.acquire.gpu.shared::cluster.v4.b8,
@@ -1109,7 +1109,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_c7d477(addr));
+      PTXGEN_CHECK(ld_c7d477(addr));
       uint16_t d_reg[4];
       // Such as ld.shared::cluster.v4.b16, ld.volatile.shared::cluster.v4.b16, ld.acquire.cta.shared::cluster.v4.b16,
       // ld.acquire.cluster.shared::cluster.v4.b16, ld.acquire.gpu.shared::cluster.v4.b16,
@@ -1121,7 +1121,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_3ad8f4(addr));
+      PTXGEN_CHECK(ld_3ad8f4(addr));
       uint32_t d_reg[4];
       // Such as ld.shared::cluster.v4.b32, ld.volatile.shared::cluster.v4.b32, ld.acquire.cta.shared::cluster.v4.b32,
       // ld.acquire.cluster.shared::cluster.v4.b32, ld.acquire.gpu.shared::cluster.v4.b32,
@@ -1133,9 +1133,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(ld_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint64_t d_reg[4];
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -1149,9 +1149,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(ld_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
       uint32_t d_reg[8];
       // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
       // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
@@ -1166,7 +1166,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_69b40e(addr));
+      PTXGEN_CHECK(ld_69b40e(addr));
       uint16_t d_reg[2];
       // Such as ld.local.v2.b8, ld.volatile.local.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1181,7 +1181,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_73cd84(addr));
+      PTXGEN_CHECK(ld_73cd84(addr));
       uint16_t d_reg[2];
       // Such as ld.local.v2.b16, ld.volatile.local.v2.b16
       asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b16 {%0, %1}, [%2];", 3, Sem, CopHint)
@@ -1191,7 +1191,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_473e90(addr));
+      PTXGEN_CHECK(ld_473e90(addr));
       uint32_t d_reg[2];
       // Such as ld.local.v2.b32, ld.volatile.local.v2.b32
       asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b32 {%0, %1}, [%2];", 3, Sem, CopHint)
@@ -1201,7 +1201,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_802fc5(addr));
+      PTXGEN_CHECK(ld_802fc5(addr));
       uint64_t d_reg[2];
       // Such as ld.local.v2.b64, ld.volatile.local.v2.b64
       asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b64 {%0, %1}, [%2];", 3, Sem, CopHint)
@@ -1211,7 +1211,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_73cd84(addr));
+      PTXGEN_CHECK(ld_73cd84(addr));
       uint16_t d_reg[4];
       // Such as ld.local.v4.b8, ld.volatile.local.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1228,7 +1228,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_473e90(addr));
+      PTXGEN_CHECK(ld_473e90(addr));
       uint16_t d_reg[4];
       // Such as ld.local.v4.b16, ld.volatile.local.v4.b16
       asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
@@ -1238,7 +1238,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_802fc5(addr));
+      PTXGEN_CHECK(ld_802fc5(addr));
       uint32_t d_reg[4];
       // Such as ld.local.v4.b32, ld.volatile.local.v4.b32
       asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
@@ -1248,7 +1248,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       uint16_t d_reg[2];
       // Such as ld.const.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1263,7 +1263,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       uint16_t d_reg[2];
       // Such as ld.const.v2.b16
       asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
@@ -1273,7 +1273,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       uint32_t d_reg[2];
       // Such as ld.const.v2.b32
       asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
@@ -1283,7 +1283,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       uint64_t d_reg[2];
       // Such as ld.const.v2.b64
       asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
@@ -1293,7 +1293,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       uint16_t d_reg[4];
       // Such as ld.const.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1310,7 +1310,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       uint16_t d_reg[4];
       // Such as ld.const.v4.b16
       asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1320,7 +1320,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       uint32_t d_reg[4];
       // Such as ld.const.v4.b32
       asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1330,7 +1330,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       uint16_t d_reg[2];
       // Such as ld.param.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1345,7 +1345,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       uint16_t d_reg[2];
       // Such as ld.param.v2.b16
       asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
@@ -1355,7 +1355,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       uint32_t d_reg[2];
       // Such as ld.param.v2.b32
       asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
@@ -1365,7 +1365,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       uint64_t d_reg[2];
       // Such as ld.param.v2.b64
       asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
@@ -1375,7 +1375,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(ld_fce5ae(addr));
       uint16_t d_reg[4];
       // Such as ld.param.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1392,7 +1392,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(ld_c816ba(addr));
       uint16_t d_reg[4];
       // Such as ld.param.v4.b16
       asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1402,7 +1402,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(ld_3e693b(addr));
       uint32_t d_reg[4];
       // Such as ld.param.v4.b32
       asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1517,7 +1517,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) ld_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag",
@@ -1538,7 +1538,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+      PTXGEN_CHECK(ld_dd6019(addr));
       uint16_t d;
       // Such as ld.L2::cache_hint.b8, ld.global.L2::cache_hint.b8, ld.acquire.cta.L2::cache_hint.b8,
       // ld.acquire.cluster.L2::cache_hint.b8, ld.acquire.gpu.L2::cache_hint.b8, ld.acquire.sys.L2::cache_hint.b8,
@@ -1554,7 +1554,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+      PTXGEN_CHECK(ld_30c585(addr));
       uint16_t d;
       // Such as ld.L2::cache_hint.b16, ld.global.L2::cache_hint.b16, ld.acquire.cta.L2::cache_hint.b16,
       // ld.acquire.cluster.L2::cache_hint.b16, ld.acquire.gpu.L2::cache_hint.b16, ld.acquire.sys.L2::cache_hint.b16,
@@ -1567,7 +1567,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+      PTXGEN_CHECK(ld_2abc0f(addr));
       uint32_t d;
       // Such as ld.L2::cache_hint.b32, ld.global.L2::cache_hint.b32, ld.acquire.cta.L2::cache_hint.b32,
       // ld.acquire.cluster.L2::cache_hint.b32, ld.acquire.gpu.L2::cache_hint.b32, ld.acquire.sys.L2::cache_hint.b32,
@@ -1580,7 +1580,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+      PTXGEN_CHECK(ld_1e4f1b(addr));
       uint64_t d;
       // Such as ld.L2::cache_hint.b64, ld.global.L2::cache_hint.b64, ld.acquire.cta.L2::cache_hint.b64,
       // ld.acquire.cluster.L2::cache_hint.b64, ld.acquire.gpu.L2::cache_hint.b64, ld.acquire.sys.L2::cache_hint.b64,
@@ -1593,7 +1593,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+      PTXGEN_CHECK(ld_962c1c(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.L2::cache_hint.b128, ld.global.L2::cache_hint.b128, ld.acquire.cta.L2::cache_hint.b128,
       // ld.acquire.cluster.L2::cache_hint.b128, ld.acquire.gpu.L2::cache_hint.b128, ld.acquire.sys.L2::cache_hint.b128,
@@ -1609,7 +1609,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scop
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(ld_8fad2d(addr));
       detail::registers<uint64_t, 4> d;
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1708,7 +1708,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) ld_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d,
       addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag",
@@ -1723,7 +1723,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+      PTXGEN_CHECK(ld_30c585(addr));
       uint16_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b8, ld.global.L2::cache_hint.v2.b8, ld.acquire.cta.L2::cache_hint.v2.b8,
       // ld.acquire.cluster.L2::cache_hint.v2.b8, ld.acquire.gpu.L2::cache_hint.v2.b8,
@@ -1741,7 +1741,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+      PTXGEN_CHECK(ld_2abc0f(addr));
       uint16_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b16, ld.global.L2::cache_hint.v2.b16, ld.acquire.cta.L2::cache_hint.v2.b16,
       // ld.acquire.cluster.L2::cache_hint.v2.b16, ld.acquire.gpu.L2::cache_hint.v2.b16,
@@ -1755,7 +1755,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+      PTXGEN_CHECK(ld_1e4f1b(addr));
       uint32_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b32, ld.global.L2::cache_hint.v2.b32, ld.acquire.cta.L2::cache_hint.v2.b32,
       // ld.acquire.cluster.L2::cache_hint.v2.b32, ld.acquire.gpu.L2::cache_hint.v2.b32,
@@ -1769,7 +1769,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+      PTXGEN_CHECK(ld_962c1c(addr));
       uint64_t d_reg[2];
       // Such as ld.L2::cache_hint.v2.b64, ld.global.L2::cache_hint.v2.b64, ld.acquire.cta.L2::cache_hint.v2.b64,
       // ld.acquire.cluster.L2::cache_hint.v2.b64, ld.acquire.gpu.L2::cache_hint.v2.b64,
@@ -1782,7 +1782,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+      PTXGEN_CHECK(ld_2abc0f(addr));
       uint16_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b8, ld.global.L2::cache_hint.v4.b8, ld.acquire.cta.L2::cache_hint.v4.b8,
       // ld.acquire.cluster.L2::cache_hint.v4.b8, ld.acquire.gpu.L2::cache_hint.v4.b8,
@@ -1802,7 +1802,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+      PTXGEN_CHECK(ld_1e4f1b(addr));
       uint16_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b16, ld.global.L2::cache_hint.v4.b16, ld.acquire.cta.L2::cache_hint.v4.b16,
       // ld.acquire.cluster.L2::cache_hint.v4.b16, ld.acquire.gpu.L2::cache_hint.v4.b16,
@@ -1816,7 +1816,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+      PTXGEN_CHECK(ld_962c1c(addr));
       uint32_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b32, ld.global.L2::cache_hint.v4.b32, ld.acquire.cta.L2::cache_hint.v4.b32,
       // ld.acquire.cluster.L2::cache_hint.v4.b32, ld.acquire.gpu.L2::cache_hint.v4.b32,
@@ -1829,7 +1829,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(ld_8fad2d(addr));
       uint64_t d_reg[4];
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1842,7 +1842,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(ld_8fad2d(addr));
       uint32_t d_reg[8];
       // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
       // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
@@ -2408,9 +2408,9 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
@@ -2437,7 +2437,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_9fc714(addr));
+      PTXGEN_CHECK(ld_9fc714(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.shared.s8, ld.volatile.shared.s8, ld.acquire.cta.shared.s8, ld.acquire.cluster.shared.s8,
@@ -2464,7 +2464,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_3ce7a5(addr));
+      PTXGEN_CHECK(ld_3ce7a5(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.shared::cluster.s8, ld.volatile.shared::cluster.s8, ld.acquire.cta.shared::cluster.s8,
@@ -2491,7 +2491,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_534566(addr));
+      PTXGEN_CHECK(ld_534566(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.local.s8, ld.volatile.local.s8
@@ -2674,10 +2674,10 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+          (Space == dot_space::global))) ld_dd6019(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
@@ -2705,7 +2705,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::ld_d5e9c8(addr));
+      PTXGEN_CHECK(ld_d5e9c8(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.shared.s16, ld.volatile.shared.s16, ld.acquire.cta.shared.s16, ld.acquire.cluster.shared.s16,
@@ -2732,7 +2732,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::ld_e95ee9(addr));
+      PTXGEN_CHECK(ld_e95ee9(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.shared::cluster.s16, ld.volatile.shared::cluster.s16, ld.acquire.cta.shared::cluster.s16,
@@ -2759,7 +2759,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::ld_69b40e(addr));
+      PTXGEN_CHECK(ld_69b40e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.local.s16, ld.volatile.local.s16
@@ -2782,7 +2782,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::constant) {
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.const.s16
@@ -2805,7 +2805,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::param) {
-      PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       uint32_t d;
       // Such as ld.param.s16
@@ -2892,7 +2892,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+  PTXGEN_CHECK(ld_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s8_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -2951,7 +2951,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+  PTXGEN_CHECK(ld_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s8_fallback_2<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -3008,7 +3008,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ld_0dcb7d(addr));
+  PTXGEN_CHECK(ld_0dcb7d(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s8_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster",
@@ -3074,7 +3074,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+  PTXGEN_CHECK(ld_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s8_fallback_4<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster",
@@ -3141,7 +3141,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+  PTXGEN_CHECK(ld_30c585(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s16_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -3200,7 +3200,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+  PTXGEN_CHECK(ld_30c585(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s16_fallback_2<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -3257,7 +3257,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_faa439(addr));
+  PTXGEN_CHECK(ld_faa439(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s16_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy,
       Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster",
@@ -3323,7 +3323,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, space_t<S
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+  PTXGEN_CHECK(ld_30c585(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_L2_cache_hint_s16_fallback_4<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster",
@@ -3387,7 +3387,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_dd6019(addr));
+    PTXGEN_CHECK(ld_mmio_dd6019(addr));
     uint16_t d;
     // Such as ld.mmio.acquire.sys.b8, ld.mmio.relaxed.sys.b8, ld.mmio.acquire.sys.global.b8,
     // ld.mmio.relaxed.sys.global.b8
@@ -3401,7 +3401,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_30c585(addr));
+    PTXGEN_CHECK(ld_mmio_30c585(addr));
     uint16_t d;
     // Such as ld.mmio.acquire.sys.b16, ld.mmio.relaxed.sys.b16, ld.mmio.acquire.sys.global.b16,
     // ld.mmio.relaxed.sys.global.b16
@@ -3411,7 +3411,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2abc0f(addr));
+    PTXGEN_CHECK(ld_mmio_2abc0f(addr));
     uint32_t d;
     // Such as ld.mmio.acquire.sys.b32, ld.mmio.relaxed.sys.b32, ld.mmio.acquire.sys.global.b32,
     // ld.mmio.relaxed.sys.global.b32
@@ -3421,7 +3421,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(ld_mmio_1e4f1b(addr));
     uint64_t d;
     // Such as ld.mmio.acquire.sys.b64, ld.mmio.relaxed.sys.b64, ld.mmio.acquire.sys.global.b64,
     // ld.mmio.relaxed.sys.global.b64
@@ -3431,7 +3431,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_962c1c(addr));
+    PTXGEN_CHECK(ld_mmio_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     // Such as ld.mmio.acquire.sys.b128, ld.mmio.relaxed.sys.b128, ld.mmio.acquire.sys.global.b128,
     // ld.mmio.relaxed.sys.global.b128
@@ -3474,7 +3474,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3496,7 +3496,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3504,7 +3504,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
       asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3512,7 +3512,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
       asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3549,7 +3549,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3571,7 +3571,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3579,7 +3579,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
       asm volatile("ld.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3587,7 +3587,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
       asm volatile("ld.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3623,7 +3623,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
       detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3647,7 +3647,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b16 {%0, %1}, [%2].unified;"
@@ -3661,7 +3661,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint32_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b32 {%0, %1}, [%2].unified;"
@@ -3675,7 +3675,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     uint64_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b64 {%0, %1}, [%2].unified;"
@@ -3689,7 +3689,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3717,7 +3717,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
@@ -3731,7 +3731,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     uint32_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
@@ -3745,7 +3745,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     uint64_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"

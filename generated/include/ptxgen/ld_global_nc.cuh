@@ -178,7 +178,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
         L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+      PTXGEN_CHECK(ld_global_nc_dd6019(addr));
       uint16_t d;
       // Such as ld.global.nc.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -191,7 +191,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(ld_global_nc_30c585(addr));
       uint16_t d;
       // Such as ld.global.nc.b16
       asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -200,7 +200,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
       uint32_t d;
       // Such as ld.global.nc.b32
       asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -209,7 +209,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
       uint64_t d;
       // Such as ld.global.nc.b64
       asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -218,7 +218,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(ld_global_nc_962c1c(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.global.nc.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -231,7 +231,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
       detail::registers<uint64_t, 4> d;
       // Such as ld.global.nc.v4.b64
       asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
@@ -306,7 +306,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
         L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(ld_global_nc_30c585(addr));
       uint16_t d_reg[2];
       // Such as ld.global.nc.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -321,7 +321,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
       uint16_t d_reg[2];
       // Such as ld.global.nc.v2.b16
       asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -331,7 +331,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
       uint32_t d_reg[2];
       // Such as ld.global.nc.v2.b32
       asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(ld_global_nc_962c1c(addr));
       uint64_t d_reg[2];
       // Such as ld.global.nc.v2.b64
       asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -350,7 +350,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
       uint16_t d_reg[4];
       // Such as ld.global.nc.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -367,7 +367,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
       uint16_t d_reg[4];
       // Such as ld.global.nc.v4.b16
       asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
@@ -378,7 +378,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(ld_global_nc_962c1c(addr));
       uint32_t d_reg[4];
       // Such as ld.global.nc.v4.b32
       asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
@@ -388,7 +388,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
       uint64_t d_reg[4];
       // Such as ld.global.nc.v4.b64
       asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
@@ -399,7 +399,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
       uint32_t d_reg[8];
       // Such as ld.global.nc.v8.b32
       asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint,
@@ -473,7 +473,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
         "PTXGEN_HAS_LD_NC_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+      PTXGEN_CHECK(ld_global_nc_dd6019(addr));
       uint16_t d;
       // Such as ld.global.nc.L2::cache_hint.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -487,7 +487,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(ld_global_nc_30c585(addr));
       uint16_t d;
       // Such as ld.global.nc.L2::cache_hint.b16
       asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint,
@@ -498,7 +498,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
       uint32_t d;
       // Such as ld.global.nc.L2::cache_hint.b32
       asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint,
@@ -509,7 +509,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
       uint64_t d;
       // Such as ld.global.nc.L2::cache_hint.b64
       asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint,
@@ -520,7 +520,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(ld_global_nc_962c1c(addr));
       detail::registers<uint64_t, 2> d;
       // Such as ld.global.nc.L2::cache_hint.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -534,7 +534,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
       detail::registers<uint64_t, 4> d;
       // Such as ld.global.nc.L2::cache_hint.v4.b64
       asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
@@ -603,7 +603,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
         "PTXGEN_HAS_LD_NC_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(ld_global_nc_30c585(addr));
       uint16_t d_reg[2];
       // Such as ld.global.nc.L2::cache_hint.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -619,7 +619,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
       uint16_t d_reg[2];
       // Such as ld.global.nc.L2::cache_hint.v2.b16
       asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
@@ -631,7 +631,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
       uint32_t d_reg[2];
       // Such as ld.global.nc.L2::cache_hint.v2.b32
       asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
@@ -643,7 +643,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(ld_global_nc_962c1c(addr));
       uint64_t d_reg[2];
       // Such as ld.global.nc.L2::cache_hint.v2.b64
       asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
@@ -654,7 +654,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
       uint16_t d_reg[4];
       // Such as ld.global.nc.L2::cache_hint.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -672,7 +672,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
       uint16_t d_reg[4];
       // Such as ld.global.nc.L2::cache_hint.v4.b16
       asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
@@ -684,7 +684,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(ld_global_nc_962c1c(addr));
       uint32_t d_reg[4];
       // Such as ld.global.nc.L2::cache_hint.v4.b32
       asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
@@ -695,7 +695,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
       uint64_t d_reg[4];
       // Such as ld.global.nc.L2::cache_hint.v4.b64
       asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
@@ -706,7 +706,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
       uint32_t d_reg[8];
       // Such as ld.global.nc.L2::cache_hint.v8.b32
       asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
@@ -1192,7 +1192,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+  PTXGEN_CHECK(ld_global_nc_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_nc_s8_fallback_1<Lazy>(space_t<Space>{}, addr, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s8 with L2_256B",
         "PTXGEN_HAS_LD_NC_S8_WITH_L2_256B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -1255,7 +1255,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+  PTXGEN_CHECK(ld_global_nc_30c585(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_nc_s16_fallback_1<Lazy>(space_t<Space>{}, addr, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s16 with L2_256B",
         "PTXGEN_HAS_LD_NC_S16_WITH_L2_256B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -1319,7 +1319,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+  PTXGEN_CHECK(ld_global_nc_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_nc_L2_cache_hint_s8_fallback_1<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8",
         "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1379,7 +1379,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+  PTXGEN_CHECK(ld_global_nc_30c585(addr));
   PTXGEN_UNLESS_FALLBACK(detail::ld_nc_L2_cache_hint_s16_fallback_1<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16",
         "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

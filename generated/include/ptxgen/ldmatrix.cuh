@@ -51,7 +51,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(ldmatrix_sync_38a24f(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(ldmatrix_sync_38a24f(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -67,7 +67,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(ldmatrix_sync_0c3b8d(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(ldmatrix_sync_0c3b8d(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -125,7 +125,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(ldmatrix_sync_38a24f(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -133,7 +133,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(ldmatrix_sync_38a24f(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.b16 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -141,7 +141,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(ldmatrix_sync_0c3b8d(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -149,7 +149,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(ldmatrix_sync_0c3b8d(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -157,7 +157,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -165,7 +165,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -202,7 +202,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
       true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_bb176d(row));
+    PTXGEN_CHECK(ldmatrix_sync_bb176d(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -210,7 +210,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_bb176d(row));
+    PTXGEN_CHECK(ldmatrix_sync_bb176d(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -218,7 +218,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_139ba8(row));
+    PTXGEN_CHECK(ldmatrix_sync_139ba8(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -226,7 +226,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_139ba8(row));
+    PTXGEN_CHECK(ldmatrix_sync_139ba8(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -234,7 +234,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_ba6b4b(row));
+    PTXGEN_CHECK(ldmatrix_sync_ba6b4b(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_ba6b4b(row));
+    PTXGEN_CHECK(ldmatrix_sync_ba6b4b(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])

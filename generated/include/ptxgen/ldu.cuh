@@ -40,7 +40,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   PTXGEN_NEEDS_SM70_PTX830("ldu with b128", "PTXGEN_HAS_LDU_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ldu_dd6019(addr));
+    PTXGEN_CHECK(ldu_dd6019(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -62,7 +62,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ldu_91d5ea(addr));
+    PTXGEN_CHECK(ldu_91d5ea(addr));
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -70,7 +70,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
       asm volatile("ldu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ldu_2ddba4(addr));
+    PTXGEN_CHECK(ldu_2ddba4(addr));
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -78,7 +78,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
       asm volatile("ldu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ldu_55c738(addr));
+    PTXGEN_CHECK(ldu_55c738(addr));
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -86,7 +86,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
       asm volatile("ldu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ldu_056871(addr));
+    PTXGEN_CHECK(ldu_056871(addr));
     detail::registers<uint64_t, 2> d;
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -133,7 +133,7 @@ template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ldu_91d5ea(addr));
+    PTXGEN_CHECK(ldu_91d5ea(addr));
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -157,7 +157,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ldu_2ddba4(addr));
+    PTXGEN_CHECK(ldu_2ddba4(addr));
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b16 {%0, %1}, [%2];"
@@ -171,7 +171,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ldu_55c738(addr));
+    PTXGEN_CHECK(ldu_55c738(addr));
     uint32_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b32 {%0, %1}, [%2];"
@@ -185,7 +185,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::ldu_056871(addr));
+    PTXGEN_CHECK(ldu_056871(addr));
     uint64_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b64 {%0, %1}, [%2];"
@@ -199,7 +199,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ldu_2ddba4(addr));
+    PTXGEN_CHECK(ldu_2ddba4(addr));
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -227,7 +227,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ldu_55c738(addr));
+    PTXGEN_CHECK(ldu_55c738(addr));
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v4.b16 {%0, %1, %2, %3}, [%4];"
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ldu_056871(addr));
+    PTXGEN_CHECK(ldu_056871(addr));
     uint32_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v4.b32 {%0, %1, %2, %3}, [%4];"
@@ -284,7 +284,7 @@ PTXGEN_DEVICE auto ldu(SpaceType space, DType&& d, Others... others)
 template <class AddrPtr>
 PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ldu_dd6019(addr));
+  PTXGEN_CHECK(ldu_dd6019(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
   asm volatile("{\n\t"
@@ -314,7 +314,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
-  PTXGEN_CHECK(detail::checks::ldu_dd6019(addr));
+  PTXGEN_CHECK(ldu_dd6019(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
   asm volatile("{\n\t"
@@ -343,7 +343,7 @@ PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr>
 PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ldu_91d5ea(addr));
+  PTXGEN_CHECK(ldu_91d5ea(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
   asm volatile("{\n\t"
@@ -373,7 +373,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
-  PTXGEN_CHECK(detail::checks::ldu_91d5ea(addr));
+  PTXGEN_CHECK(ldu_91d5ea(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
   asm volatile("{\n\t"

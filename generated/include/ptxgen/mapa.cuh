@@ -33,7 +33,7 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
-  PTXGEN_CHECK(detail::checks::mapa_3ce7a5(addr));
+  PTXGEN_CHECK(mapa_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", "PTXGEN_HAS_MAPA", true);
   uint32_t d;
   asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(rank));
@@ -50,7 +50,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, Addr
 /// @return A pointer to the twin.
 template <class AddrPtr>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
-  PTXGEN_CHECK(detail::checks::mapa_u64_3ce7a5(addr));
+  PTXGEN_CHECK(mapa_u64_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("mapa.u64", "PTXGEN_HAS_MAPA", true);
   uint64_t d;
   asm("mapa.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "r"(rank));

@@ -34,7 +34,7 @@ namespace ptxgen {
 /// @return The members whose value is the caller's.
 template <class ValueType>
 PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -62,7 +62,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_opera
 /// @return The members whose value is the caller's.
 template <class ValueType>
 PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -90,7 +90,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_opera
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType>
 PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -119,7 +119,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_opera
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType>
 PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -163,7 +163,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::membe
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType>
 PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
@@ -192,7 +192,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_opera
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType>
 PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;

@@ -14,6 +14,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/mbarrier_arrive.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mbarrier_arrive.cuh"
 #endif
@@ -57,7 +60,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
@@ -77,8 +80,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
@@ -102,7 +105,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -129,7 +132,7 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
 }
@@ -149,8 +152,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -184,8 +187,8 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0], %1;"
     :
@@ -213,7 +216,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CLUSTER",
@@ -264,7 +267,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -301,8 +304,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -352,8 +355,8 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -382,8 +385,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
@@ -408,8 +411,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -443,8 +446,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
       true);
   asm volatile("mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%0], %1;"
@@ -475,8 +478,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
@@ -528,8 +531,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_c
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
@@ -562,8 +565,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count)
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive.noComplete: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_noComplete_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
@@ -588,8 +591,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive.noComplete: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_noComplete_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -629,8 +632,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive.noComplete: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_noComplete_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;

@@ -12,6 +12,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/mbarrier_arrive_drop.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mbarrier_arrive_drop.cuh"
 #endif
@@ -55,7 +58,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
@@ -75,8 +78,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
@@ -100,7 +103,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -128,7 +131,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
 }
@@ -148,8 +151,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -184,8 +187,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0], %1;"
     :
@@ -213,7 +216,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster",
@@ -265,7 +268,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -303,8 +306,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -355,8 +358,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -386,8 +389,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   uint64_t state;
@@ -413,8 +416,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -449,8 +452,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 _, [%0], %1;"
@@ -481,8 +484,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
@@ -537,8 +540,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
@@ -570,9 +573,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_noComplete_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800",
       true);
   uint64_t state;
@@ -598,9 +600,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_noComplete_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -641,9 +642,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scop
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_noComplete_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;

@@ -33,7 +33,7 @@ template <class AddrPtr, dot_layout Layout>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
-  PTXGEN_CHECK(detail::checks::mbarrier_check_layout_176035(addr));
+  PTXGEN_CHECK(mbarrier_check_layout_176035(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
@@ -70,7 +70,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
   static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
-  PTXGEN_CHECK(detail::checks::mbarrier_check_layout_176035(addr));
+  PTXGEN_CHECK(mbarrier_check_layout_176035(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)

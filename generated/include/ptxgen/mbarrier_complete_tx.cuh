@@ -12,6 +12,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/mbarrier_complete_tx.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mbarrier_complete_tx.cuh"
 #endif
@@ -56,8 +59,8 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.complete_tx.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_cdf4bb(addr, bytes));
     // Such as mbarrier.complete_tx.shared::cta.b64, mbarrier.complete_tx.relaxed.cta.shared::cta.b64,
     // mbarrier.complete_tx.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
@@ -65,8 +68,8 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_afa835(addr, bytes));
     // Such as mbarrier.complete_tx.shared::cluster.b64, mbarrier.complete_tx.relaxed.cta.shared::cluster.b64,
     // mbarrier.complete_tx.relaxed.cluster.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
@@ -74,16 +77,16 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_560d3e(addr, bytes));
     // Such as mbarrier.complete_tx.b64, mbarrier.complete_tx.relaxed.cta.b64, mbarrier.complete_tx.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::none) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_cdf4bb(addr, bytes));
     asm volatile("mbarrier.complete_tx.shared::cta.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes)
@@ -133,15 +136,15 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_afa835(addr, bytes));
     asm volatile("mbarrier.complete_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_560d3e(addr, bytes));
     asm volatile("mbarrier.complete_tx.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
@@ -176,8 +179,8 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_afa835(addr, bytes));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.complete_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
@@ -189,8 +192,8 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_complete_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_complete_tx_560d3e(addr, bytes));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.complete_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2;"
         :

@@ -13,6 +13,9 @@
 #include "detail/refusal.cuh"
 #include "detail/tags/layout.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/mbarrier_init.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mbarrier_init.cuh"
 #endif
@@ -39,8 +42,8 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_init_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_init_58aa82(count));
+  PTXGEN_CHECK(mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   PTXGEN_CHECK(detail::checks::forget_tries(addr));
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(count) : "memory");
@@ -59,13 +62,11 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count)
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_init_fb6356(addr));
-  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) detail::checks::mbarrier_init_58aa82(count));
-  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 511",
-      1 <= count && count <= 511);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) detail::checks::mbarrier_init_2de949(count));
+  PTXGEN_CHECK(mbarrier_init_fb6356(addr));
+  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT(count, mbarrier_init_58aa82(count));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) mbarrier_init_58aa82(count));
+  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT(count, mbarrier_init_2de949(count));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_CHECK(detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)
@@ -93,8 +94,8 @@ PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_init_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_init_58aa82(count));
+  PTXGEN_CHECK(mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   PTXGEN_CHECK(detail::checks::forget_tries(addr));
   asm volatile("mbarrier.init.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
@@ -114,13 +115,11 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_init_fb6356(addr));
-  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) detail::checks::mbarrier_init_58aa82(count));
-  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT(count, "mbarrier.init: count must be from 1 to 511",
-      1 <= count && count <= 511);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) detail::checks::mbarrier_init_2de949(count));
+  PTXGEN_CHECK(mbarrier_init_fb6356(addr));
+  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT(count, mbarrier_init_58aa82(count));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) mbarrier_init_58aa82(count));
+  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT(count, mbarrier_init_2de949(count));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_CHECK(detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)

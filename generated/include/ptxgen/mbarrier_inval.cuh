@@ -31,7 +31,7 @@ PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_inval_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_inval_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("mbarrier.inval.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_inval_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_inval_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("mbarrier.inval.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
 }

@@ -21,6 +21,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/mbarrier_test_wait.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mbarrier_test_wait.cuh"
 #endif
@@ -65,7 +68,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_opera
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
   asm volatile("{\n\t"
@@ -101,7 +104,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster",
@@ -142,7 +145,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbar
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
   asm volatile("{\n\t"
@@ -180,7 +183,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster",
@@ -229,7 +232,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
@@ -278,7 +281,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
@@ -335,7 +338,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
@@ -385,7 +388,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
@@ -441,8 +444,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -492,8 +495,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -552,8 +555,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
@@ -603,8 +606,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
@@ -671,8 +674,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional",
       "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed",

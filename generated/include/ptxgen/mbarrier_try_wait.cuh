@@ -25,6 +25,9 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/mbarrier_try_wait.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mbarrier_try_wait.cuh"
 #endif
@@ -77,7 +80,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
   asm volatile("{\n\t"
@@ -108,7 +111,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   PTXGEN_CHECK(detail::checks::shorten(ns));
   uint32_t done;
@@ -145,7 +148,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -191,7 +194,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -231,7 +234,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
   asm volatile("{\n\t"
@@ -263,7 +266,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   PTXGEN_CHECK(detail::checks::shorten(ns));
   uint32_t done;
@@ -302,7 +305,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -349,7 +352,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -397,7 +400,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
@@ -446,7 +449,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -496,7 +499,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
@@ -555,7 +558,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -613,7 +616,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
@@ -663,7 +666,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -715,7 +718,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
@@ -775,7 +778,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, sc
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -832,8 +835,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -883,8 +886,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -935,8 +938,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -997,8 +1000,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -1059,8 +1062,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
@@ -1111,8 +1114,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -1165,8 +1168,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
@@ -1227,8 +1230,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -1296,8 +1299,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed",
@@ -1460,8 +1463,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed",
@@ -1610,7 +1613,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
 #ifdef PTXGEN_CHECKED
   while (true) {
@@ -1656,7 +1659,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
 #ifdef PTXGEN_CHECKED
   while (true) {
@@ -1708,7 +1711,7 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
@@ -1771,7 +1774,7 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
@@ -1827,8 +1830,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
 #ifdef PTXGEN_CHECKED
   while (true) {
@@ -1874,8 +1877,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
 #ifdef PTXGEN_CHECKED
   while (true) {
@@ -1928,8 +1931,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
@@ -1994,8 +1997,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT(phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 || phase.bits == 1);
-  PTXGEN_CHECK(detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits));
+  PTXGEN_CHECK(mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);

@@ -20,6 +20,9 @@
 #include "detail/registers.cuh"
 #include "detail/vectors.cuh"
 #include "detail/tags/kind.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && ((PTXGEN_SM_120F || PTXGEN_SM_120A) || PTXGEN_FALLS_BACK || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/mma.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mma.cuh"
 #endif
@@ -272,7 +275,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
   uint32_t d_reg[4];
@@ -310,7 +313,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -345,7 +348,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -380,7 +383,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(DType (&d)[4], const AType
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
   uint32_t d_reg[4];
@@ -418,7 +421,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(float (&d)[8], const AType
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -453,7 +456,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -488,7 +491,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(DType (&d)[4], const AType
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
   uint32_t d_reg[4];
@@ -526,7 +529,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(float (&d)[8], const AType
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -561,7 +564,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -596,7 +599,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(DType (&d)[4], const AType
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
   uint32_t d_reg[4];
@@ -634,7 +637,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(float (&d)[8], const AType
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -669,7 +672,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -704,7 +707,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const ATyp
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f16_f16_f16_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -742,7 +745,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f32_f16_f16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -778,7 +781,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const ATy
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f16_f16_f16_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -817,7 +820,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f32_f16_f16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -854,7 +857,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(float (&d)[4], const AT
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -886,7 +889,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(float (&d)[4], const AT
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f32_bf16_bf16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -922,7 +925,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AT
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -956,7 +959,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f32_bf16_bf16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -990,7 +993,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, 
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1017,7 +1020,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTyp
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1044,7 +1047,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, B
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1071,7 +1074,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, B
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1098,7 +1101,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, B
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1125,7 +1128,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, B
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[2], const double (&b)[1],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k4_row_col_f64_f64_f64_f64_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 on",
@@ -1155,7 +1158,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(double (&d)[4], const double (&a)[2], const double (&b)[1],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rn_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RN, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1186,7 +1189,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(double (&d)[4], const double (&a)[2], const double (&b)[1],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rz_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1217,7 +1220,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(double (&d)[4], const double (&a)[2], const double (&b)[1],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rm_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RM, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1248,7 +1251,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(double (&d)[4], const double (&a)[2], const double (&b)[1],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rp_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RP, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1279,7 +1282,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[4], const double (&b)[2],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f64_f64_f64_f64_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 on",
@@ -1310,7 +1313,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(double (&d)[4], const double (&a)[4], const double (&b)[2],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rn_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RN, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1341,7 +1344,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(double (&d)[4], const double (&a)[4], const double (&b)[2],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rz_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1372,7 +1375,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(double (&d)[4], const double (&a)[4], const double (&b)[2],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rm_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RM, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1403,7 +1406,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(double (&d)[4], const double (&a)[4], const double (&b)[2],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rp_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RP, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1434,7 +1437,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[8], const double (&b)[4],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f64_f64_f64_f64_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -1466,7 +1469,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BT
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(double (&d)[4], const double (&a)[8], const double (&b)[4],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rn_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RN, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -1498,7 +1501,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(double (&d)[4], const double (&a)[8], const double (&b)[4],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rz_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RZ, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -1530,7 +1533,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(double (&d)[4], const double (&a)[8], const double (&b)[4],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rm_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RM, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -1562,7 +1565,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(double (&d)[4], const double (&a)[8], const double (&b)[4],
     const double (&c)[4]) {
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rp_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RP, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -1597,7 +1600,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1629,7 +1632,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -1675,7 +1678,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1707,7 +1710,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -1753,7 +1756,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1785,7 +1788,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -1831,7 +1834,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1863,7 +1866,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -1909,7 +1912,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1941,7 +1944,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1973,7 +1976,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2005,7 +2008,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2037,7 +2040,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2069,7 +2072,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2101,7 +2104,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2133,7 +2136,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2165,7 +2168,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2200,7 +2203,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2235,7 +2238,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2270,7 +2273,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2305,7 +2308,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2341,7 +2344,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2377,7 +2380,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2413,7 +2416,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2449,7 +2452,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2486,7 +2489,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2523,7 +2526,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2560,7 +2563,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2597,7 +2600,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2634,7 +2637,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2671,7 +2674,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2708,7 +2711,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -2745,7 +2748,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2777,7 +2780,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2809,7 +2812,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2841,7 +2844,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(int32_t (&d)[2], const ATyp
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2873,7 +2876,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2905,7 +2908,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2937,7 +2940,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2969,7 +2972,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3001,7 +3004,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3036,7 +3039,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3071,7 +3074,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3106,7 +3109,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3141,7 +3144,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3177,7 +3180,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3213,7 +3216,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3249,7 +3252,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3285,7 +3288,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3322,7 +3325,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3359,7 +3362,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3396,7 +3399,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(int32_t (&d)[4], const ATy
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -3433,7 +3436,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3470,7 +3473,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3507,7 +3510,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3544,7 +3547,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3581,7 +3584,7 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3613,7 +3616,7 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[2], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3645,7 +3648,7 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc",
         "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3681,7 +3684,7 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3714,7 +3717,7 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc",
         "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_XOR_POPC, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -3751,7 +3754,7 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3796,13 +3799,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_7f36d1(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

@@ -21,6 +21,9 @@
 #include "detail/registers.cuh"
 #include "detail/vectors.cuh"
 #include "detail/tags/kind.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_120F || PTXGEN_SM_120A || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/mma_sp.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/mma_sp.cuh"
 #endif
@@ -248,7 +251,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const 
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   uint32_t d_reg[2];
@@ -289,7 +292,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const 
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -328,7 +331,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -367,7 +370,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const 
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
   uint32_t d_reg[2];
@@ -409,7 +412,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const 
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -448,7 +451,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -487,7 +490,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(DTyp
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   uint32_t d_reg[2];
@@ -529,7 +532,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(floa
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -568,7 +571,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(fl
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -607,7 +610,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(DTyp
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
   uint32_t d_reg[2];
@@ -649,7 +652,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(floa
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -688,7 +691,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(fl
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -727,7 +730,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -766,7 +769,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -805,7 +808,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(flo
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -844,7 +847,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(fl
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -883,7 +886,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -922,7 +925,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -961,7 +964,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1000,7 +1003,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(float (&d)[4], cons
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1039,7 +1042,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(fl
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1073,7 +1076,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(ki
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1121,7 +1124,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(fl
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1155,7 +1158,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1203,7 +1206,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(fl
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1237,7 +1240,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1285,7 +1288,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(fl
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1319,7 +1322,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(ki
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1367,7 +1370,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1405,7 +1408,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1443,7 +1446,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1481,7 +1484,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1519,7 +1522,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1558,7 +1561,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1597,7 +1600,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1636,7 +1639,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1675,7 +1678,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1713,7 +1716,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1751,7 +1754,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1789,7 +1792,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1827,7 +1830,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1866,7 +1869,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1905,7 +1908,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1944,7 +1947,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1983,7 +1986,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(int32_
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2022,7 +2025,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(int32_
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2061,7 +2064,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(int32_
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2100,7 +2103,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(int32_
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2140,7 +2143,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2180,7 +2183,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2220,7 +2223,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2260,7 +2263,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2299,7 +2302,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(int32_
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2338,7 +2341,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(int32_
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2377,7 +2380,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(int32_
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2416,7 +2419,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(int32_
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2456,7 +2459,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2496,7 +2499,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2536,7 +2539,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2576,7 +2579,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2615,7 +2618,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2653,7 +2656,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2691,7 +2694,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2729,7 +2732,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(int32_t (&d)[4], const 
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2767,7 +2770,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2806,7 +2809,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2845,7 +2848,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2884,7 +2887,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2923,7 +2926,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2962,7 +2965,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(int32_t (&d)[4], const
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3001,7 +3004,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(int32_t (&d)[4], const
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3040,7 +3043,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(int32_t (&d)[4], const
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3079,7 +3082,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3118,7 +3121,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3157,7 +3160,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3196,7 +3199,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3235,7 +3238,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(int32_
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3274,7 +3277,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(int32_
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3313,7 +3316,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(int32_
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3352,7 +3355,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(int32_
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3392,7 +3395,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3432,7 +3435,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3472,7 +3475,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3512,7 +3515,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3551,7 +3554,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(int32
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3590,7 +3593,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(int32
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3629,7 +3632,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(int32
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3668,7 +3671,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(int32
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3708,7 +3711,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3748,7 +3751,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3788,7 +3791,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3828,7 +3831,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3879,13 +3882,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_7f36d1(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

@@ -83,7 +83,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint32_t d;
     // Such as multimem.ld_reduce.global.add.u32, multimem.ld_reduce.global.max.u32, multimem.ld_reduce.global.min.u32,
     // multimem.ld_reduce.weak.global.add.u32, multimem.ld_reduce.weak.global.max.u32,
@@ -95,7 +95,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint32_t d;
     // Such as multimem.ld_reduce.global.add.s32, multimem.ld_reduce.global.max.s32, multimem.ld_reduce.global.min.s32,
     // multimem.ld_reduce.weak.global.add.s32, multimem.ld_reduce.weak.global.max.s32,
@@ -106,7 +106,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
     // Such as multimem.ld_reduce.global.add.u64, multimem.ld_reduce.weak.global.add.u64,
     // multimem.ld_reduce.acquire.cta.global.add.u64, multimem.ld_reduce.acquire.cluster.global.add.u64,
@@ -117,7 +117,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     float d;
     // Such as multimem.ld_reduce.global.add.f32, multimem.ld_reduce.weak.global.add.f32,
     // multimem.ld_reduce.acquire.cta.global.add.f32, multimem.ld_reduce.acquire.cluster.global.add.f32,
@@ -128,7 +128,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     double d;
     // Such as multimem.ld_reduce.global.add.f64, multimem.ld_reduce.weak.global.add.f64,
     // multimem.ld_reduce.acquire.cta.global.add.f64, multimem.ld_reduce.acquire.cluster.global.add.f64,
@@ -139,7 +139,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
     // Such as multimem.ld_reduce.global.max.u64, multimem.ld_reduce.global.min.u64,
     // multimem.ld_reduce.weak.global.max.u64, multimem.ld_reduce.weak.global.min.u64,
@@ -150,7 +150,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
     // Such as multimem.ld_reduce.global.max.s64, multimem.ld_reduce.global.min.s64,
     // multimem.ld_reduce.weak.global.max.s64, multimem.ld_reduce.weak.global.min.s64,
@@ -162,7 +162,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint32_t d;
     // Such as multimem.ld_reduce.global.and.b32, multimem.ld_reduce.global.or.b32, multimem.ld_reduce.global.xor.b32,
     // multimem.ld_reduce.weak.global.and.b32, multimem.ld_reduce.weak.global.or.b32,
@@ -174,7 +174,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
     // Such as multimem.ld_reduce.global.and.b64, multimem.ld_reduce.global.or.b64, multimem.ld_reduce.global.xor.b64,
     // multimem.ld_reduce.weak.global.and.b64, multimem.ld_reduce.weak.global.or.b64,
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     // Such as multimem.ld_reduce.global.add.v2.f32, multimem.ld_reduce.weak.global.add.v2.f32,
     // multimem.ld_reduce.acquire.cta.global.add.v2.f32, multimem.ld_reduce.acquire.cluster.global.add.v2.f32,
     // multimem.ld_reduce.acquire.gpu.global.add.v2.f32
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     // Such as multimem.ld_reduce.global.add.v4.f32, multimem.ld_reduce.weak.global.add.v4.f32,
     // multimem.ld_reduce.acquire.cta.global.add.v4.f32, multimem.ld_reduce.acquire.cluster.global.add.v4.f32,
     // multimem.ld_reduce.acquire.gpu.global.add.v4.f32
@@ -299,7 +299,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
@@ -333,7 +333,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr ad
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
@@ -370,7 +370,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
@@ -417,7 +417,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.f16x2, multimem.ld_reduce.global.max.v2.f16x2,
     // multimem.ld_reduce.global.min.v2.f16x2, multimem.ld_reduce.weak.global.add.v2.f16x2,
@@ -428,7 +428,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.f16x2, multimem.ld_reduce.global.max.v4.f16x2,
     // multimem.ld_reduce.global.min.v4.f16x2, multimem.ld_reduce.weak.global.add.v4.f16x2,
@@ -487,7 +487,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
@@ -521,7 +521,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr a
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
@@ -558,7 +558,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
@@ -605,7 +605,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.bf16x2, multimem.ld_reduce.global.max.v2.bf16x2,
     // multimem.ld_reduce.global.min.v2.bf16x2, multimem.ld_reduce.weak.global.add.v2.bf16x2,
@@ -616,7 +616,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.bf16x2, multimem.ld_reduce.global.max.v4.bf16x2,
     // multimem.ld_reduce.global.min.v4.bf16x2, multimem.ld_reduce.weak.global.add.v4.bf16x2,
@@ -675,7 +675,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -707,7 +707,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr a
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
@@ -741,7 +741,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -788,7 +788,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.e5m2x4, multimem.ld_reduce.global.max.v2.e5m2x4,
     // multimem.ld_reduce.global.min.v2.e5m2x4, multimem.ld_reduce.weak.global.add.v2.e5m2x4,
@@ -799,7 +799,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.e5m2x4, multimem.ld_reduce.global.max.v4.e5m2x4,
     // multimem.ld_reduce.global.min.v4.e5m2x4, multimem.ld_reduce.weak.global.add.v4.e5m2x4,
@@ -860,7 +860,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -892,7 +892,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr a
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
@@ -926,7 +926,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -973,7 +973,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.e4m3x4, multimem.ld_reduce.global.max.v2.e4m3x4,
     // multimem.ld_reduce.global.min.v2.e4m3x4, multimem.ld_reduce.weak.global.add.v2.e4m3x4,
@@ -984,7 +984,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.e4m3x4, multimem.ld_reduce.global.max.v4.e4m3x4,
     // multimem.ld_reduce.global.min.v4.e4m3x4, multimem.ld_reduce.weak.global.add.v4.e4m3x4,
@@ -1059,7 +1059,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.f16, multimem.ld_reduce.global.max.v2.f16,
     // multimem.ld_reduce.global.min.v2.f16, multimem.ld_reduce.weak.global.add.v2.f16,
@@ -1070,7 +1070,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.f16, multimem.ld_reduce.global.max.v4.f16,
     // multimem.ld_reduce.global.min.v4.f16, multimem.ld_reduce.weak.global.add.v4.f16,
@@ -1081,7 +1081,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.v8.f16, multimem.ld_reduce.global.max.v8.f16,
     // multimem.ld_reduce.global.min.v8.f16, multimem.ld_reduce.weak.global.add.v8.f16,
@@ -1156,7 +1156,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.bf16, multimem.ld_reduce.global.max.v2.bf16,
     // multimem.ld_reduce.global.min.v2.bf16, multimem.ld_reduce.weak.global.add.v2.bf16,
@@ -1167,7 +1167,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.bf16, multimem.ld_reduce.global.max.v4.bf16,
     // multimem.ld_reduce.global.min.v4.bf16, multimem.ld_reduce.weak.global.add.v4.bf16,
@@ -1178,7 +1178,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.v8.bf16, multimem.ld_reduce.global.max.v8.bf16,
     // multimem.ld_reduce.global.min.v8.bf16, multimem.ld_reduce.weak.global.add.v8.bf16,
@@ -1237,7 +1237,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
@@ -1264,7 +1264,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, Ad
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
@@ -1294,7 +1294,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scop
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -1342,7 +1342,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, 
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16x2,
@@ -1353,7 +1353,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16x2,
@@ -1413,7 +1413,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr)
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
@@ -1440,7 +1440,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, A
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
@@ -1470,7 +1470,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Sco
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -1519,7 +1519,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>,
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16x2,
@@ -1530,7 +1530,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16x2,
@@ -1606,7 +1606,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16,
@@ -1617,7 +1617,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16,
@@ -1629,7 +1629,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.acc::f32.v8.f16, multimem.ld_reduce.weak.global.add.acc::f32.v8.f16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.f16,
@@ -1705,7 +1705,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, o
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16,
@@ -1716,7 +1716,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, o
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16,
@@ -1728,7 +1728,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, o
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.acc::f32.v8.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v8.bf16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.bf16,
@@ -1788,7 +1788,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr)
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
@@ -1814,7 +1814,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, A
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
@@ -1843,7 +1843,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Sco
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
@@ -1888,7 +1888,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x4,
@@ -1899,7 +1899,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x4,
@@ -1960,7 +1960,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr)
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
@@ -1986,7 +1986,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, A
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
@@ -2015,7 +2015,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Sco
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   uint32_t d;
@@ -2060,7 +2060,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x4,
@@ -2071,7 +2071,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x4,

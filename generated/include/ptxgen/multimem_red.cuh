@@ -59,7 +59,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     // Such as multimem.red.global.add.u32, multimem.red.global.max.u32, multimem.red.global.min.u32,
     // multimem.red.relaxed.cta.global.add.u32, multimem.red.relaxed.cta.global.max.u32,
     // multimem.red.relaxed.cta.global.min.u32, multimem.red.relaxed.cluster.global.add.u32
@@ -70,7 +70,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     // Such as multimem.red.global.add.s32, multimem.red.global.max.s32, multimem.red.global.min.s32,
     // multimem.red.relaxed.cta.global.add.s32, multimem.red.relaxed.cta.global.max.s32,
     // multimem.red.relaxed.cta.global.min.s32, multimem.red.relaxed.cluster.global.add.s32
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.add.u64, multimem.red.relaxed.cta.global.add.u64,
     // multimem.red.relaxed.cluster.global.add.u64, multimem.red.relaxed.gpu.global.add.u64,
     // multimem.red.relaxed.sys.global.add.u64, multimem.red.release.cta.global.add.u64
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     // Such as multimem.red.global.add.f32, multimem.red.relaxed.cta.global.add.f32,
     // multimem.red.relaxed.cluster.global.add.f32, multimem.red.relaxed.gpu.global.add.f32,
     // multimem.red.relaxed.sys.global.add.f32, multimem.red.release.cta.global.add.f32
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.add.f64, multimem.red.relaxed.cta.global.add.f64,
     // multimem.red.relaxed.cluster.global.add.f64, multimem.red.relaxed.gpu.global.add.f64,
     // multimem.red.relaxed.sys.global.add.f64, multimem.red.release.cta.global.add.f64
@@ -107,7 +107,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.max.u64, multimem.red.global.min.u64, multimem.red.relaxed.cta.global.max.u64,
     // multimem.red.relaxed.cta.global.min.u64, multimem.red.relaxed.cluster.global.max.u64,
     // multimem.red.relaxed.cluster.global.min.u64
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.max.s64, multimem.red.global.min.s64, multimem.red.relaxed.cta.global.max.s64,
     // multimem.red.relaxed.cta.global.min.s64, multimem.red.relaxed.cluster.global.max.s64,
     // multimem.red.relaxed.cluster.global.min.s64
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     // Such as multimem.red.global.and.b32, multimem.red.global.or.b32, multimem.red.global.xor.b32,
     // multimem.red.relaxed.cta.global.and.b32, multimem.red.relaxed.cta.global.or.b32,
     // multimem.red.relaxed.cta.global.xor.b32, multimem.red.relaxed.cluster.global.and.b32
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.and.b64, multimem.red.global.or.b64, multimem.red.global.xor.b64,
     // multimem.red.relaxed.cta.global.and.b64, multimem.red.relaxed.cta.global.or.b64,
     // multimem.red.relaxed.cta.global.xor.b64, multimem.red.relaxed.cluster.global.and.b64
@@ -181,13 +181,13 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     asm volatile("multimem.red.global.add.v2.f32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     asm volatile("multimem.red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     // Such as multimem.red.relaxed.cta.global.add.v2.f32, multimem.red.relaxed.cluster.global.add.v2.f32,
     // multimem.red.relaxed.gpu.global.add.v2.f32, multimem.red.relaxed.sys.global.add.v2.f32,
     // multimem.red.release.cta.global.add.v2.f32
@@ -228,7 +228,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     // Such as multimem.red.relaxed.cta.global.add.v4.f32, multimem.red.relaxed.cluster.global.add.v4.f32,
     // multimem.red.relaxed.gpu.global.add.v4.f32, multimem.red.relaxed.sys.global.add.v4.f32,
     // multimem.red.release.cta.global.add.v4.f32
@@ -270,7 +270,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   asm volatile("multimem.red.global.add.f16x2 [%0], %1;"
     :
@@ -296,14 +296,14 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v2.f16x2 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
       :
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Addr
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.red.relaxed.cta.global.add.f16x2, multimem.red.relaxed.cluster.global.add.f16x2,
@@ -375,7 +375,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Addr
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v2.f16x2, multimem.red.relaxed.cluster.global.add.v2.f16x2,
     // multimem.red.relaxed.gpu.global.add.v2.f16x2, multimem.red.relaxed.sys.global.add.v2.f16x2,
@@ -385,7 +385,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Addr
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v4.f16x2, multimem.red.relaxed.cluster.global.add.v4.f16x2,
     // multimem.red.relaxed.gpu.global.add.v4.f16x2, multimem.red.relaxed.sys.global.add.v4.f16x2,
@@ -428,7 +428,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   asm volatile("multimem.red.global.add.bf16x2 [%0], %1;"
     :
@@ -454,14 +454,14 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v2.bf16x2 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
       :
@@ -494,7 +494,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Add
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.red.relaxed.cta.global.add.bf16x2, multimem.red.relaxed.cluster.global.add.bf16x2,
@@ -533,7 +533,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Add
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v2.bf16x2, multimem.red.relaxed.cluster.global.add.v2.bf16x2,
     // multimem.red.relaxed.gpu.global.add.v2.bf16x2, multimem.red.relaxed.sys.global.add.v2.bf16x2,
@@ -543,7 +543,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, Add
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v4.bf16x2, multimem.red.relaxed.cluster.global.add.v4.bf16x2,
     // multimem.red.relaxed.gpu.global.add.v4.bf16x2, multimem.red.relaxed.sys.global.add.v4.bf16x2,
@@ -599,7 +599,7 @@ PTXGEN_DEVICE void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPt
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v2.f16, multimem.red.relaxed.cta.global.add.v2.f16,
     // multimem.red.relaxed.cluster.global.add.v2.f16, multimem.red.relaxed.gpu.global.add.v2.f16,
@@ -609,7 +609,7 @@ PTXGEN_DEVICE void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPt
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v4.f16, multimem.red.relaxed.cta.global.add.v4.f16,
     // multimem.red.relaxed.cluster.global.add.v4.f16, multimem.red.relaxed.gpu.global.add.v4.f16,
@@ -620,7 +620,7 @@ PTXGEN_DEVICE void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPt
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v8.f16, multimem.red.relaxed.cta.global.add.v8.f16,
     // multimem.red.relaxed.cluster.global.add.v8.f16, multimem.red.relaxed.gpu.global.add.v8.f16,
@@ -684,7 +684,7 @@ PTXGEN_DEVICE void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrP
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v2.bf16, multimem.red.relaxed.cta.global.add.v2.bf16,
     // multimem.red.relaxed.cluster.global.add.v2.bf16, multimem.red.relaxed.gpu.global.add.v2.bf16,
@@ -694,7 +694,7 @@ PTXGEN_DEVICE void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrP
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v4.bf16, multimem.red.relaxed.cta.global.add.v4.bf16,
     // multimem.red.relaxed.cluster.global.add.v4.bf16, multimem.red.relaxed.gpu.global.add.v4.bf16,
@@ -705,7 +705,7 @@ PTXGEN_DEVICE void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrP
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v8.bf16, multimem.red.relaxed.cta.global.add.v8.bf16,
     // multimem.red.relaxed.cluster.global.add.v8.bf16, multimem.red.relaxed.gpu.global.add.v8.bf16,

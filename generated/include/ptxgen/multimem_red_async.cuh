@@ -46,7 +46,7 @@ PTXGEN_DEVICE void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>
   static_assert(detail::is_writable<AddrPtr>, "multimem.red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.u32 [%0], %1;"
         :
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.s32 [%0], %1;"
         :
@@ -70,7 +70,7 @@ PTXGEN_DEVICE void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_red_async_55c738(addr));
+    PTXGEN_CHECK(multimem_red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.u64 [%0], %1;"
         :
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.add.u32 [%0], %1;"
         :
@@ -94,7 +94,7 @@ PTXGEN_DEVICE void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.add.s32 [%0], %1;"
         :
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_red_async_55c738(addr));
+    PTXGEN_CHECK(multimem_red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.add.u64 [%0], %1;"
         :

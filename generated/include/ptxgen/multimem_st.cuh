@@ -62,7 +62,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     // Such as multimem.st.global.b32, multimem.st.weak.global.b32, multimem.st.relaxed.cta.global.b32,
     // multimem.st.relaxed.cluster.global.b32, multimem.st.relaxed.gpu.global.b32, multimem.st.relaxed.sys.global.b32,
     // multimem.st.release.cta.global.b32
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     // Such as multimem.st.global.b64, multimem.st.weak.global.b64, multimem.st.relaxed.cta.global.b64,
     // multimem.st.relaxed.cluster.global.b64, multimem.st.relaxed.gpu.global.b64, multimem.st.relaxed.sys.global.b64,
     // multimem.st.release.cta.global.b64
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.f32, multimem.st.weak.global.v2.f32, multimem.st.relaxed.cta.global.v2.f32,
     // multimem.st.relaxed.cluster.global.v2.f32, multimem.st.relaxed.gpu.global.v2.f32,
@@ -136,7 +136,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.f32, multimem.st.weak.global.v4.f32, multimem.st.relaxed.cta.global.v4.f32,
     // multimem.st.relaxed.cluster.global.v4.f32, multimem.st.relaxed.gpu.global.v4.f32,
@@ -193,7 +193,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::value_for<detail::poi
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("multimem.st.global.f16x2 [%0], %1;"
     :
@@ -216,7 +216,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("multimem.st.weak.global.f16x2 [%0], %1;"
     :
@@ -243,7 +243,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.st.relaxed.cta.global.f16x2, multimem.st.relaxed.cluster.global.f16x2,
@@ -284,7 +284,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.f16x2, multimem.st.weak.global.v2.f16x2, multimem.st.relaxed.cta.global.v2.f16x2,
     // multimem.st.relaxed.cluster.global.v2.f16x2, multimem.st.relaxed.gpu.global.v2.f16x2,
@@ -294,7 +294,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.f16x2, multimem.st.weak.global.v4.f16x2, multimem.st.relaxed.cta.global.v4.f16x2,
     // multimem.st.relaxed.cluster.global.v4.f16x2, multimem.st.relaxed.gpu.global.v4.f16x2,
@@ -351,7 +351,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::value_for<detail::po
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("multimem.st.global.bf16x2 [%0], %1;"
     :
@@ -374,7 +374,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_fo
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("multimem.st.weak.global.bf16x2 [%0], %1;"
     :
@@ -401,7 +401,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.st.relaxed.cta.global.bf16x2, multimem.st.relaxed.cluster.global.bf16x2,
@@ -442,7 +442,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.bf16x2, multimem.st.weak.global.v2.bf16x2,
     // multimem.st.relaxed.cta.global.v2.bf16x2, multimem.st.relaxed.cluster.global.v2.bf16x2,
@@ -452,7 +452,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.bf16x2, multimem.st.weak.global.v4.bf16x2,
     // multimem.st.relaxed.cta.global.v4.bf16x2, multimem.st.relaxed.cluster.global.v4.bf16x2,
@@ -521,7 +521,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.f16, multimem.st.weak.global.v2.f16, multimem.st.relaxed.cta.global.v2.f16,
     // multimem.st.relaxed.cluster.global.v2.f16, multimem.st.relaxed.gpu.global.v2.f16,
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.f16, multimem.st.weak.global.v4.f16, multimem.st.relaxed.cta.global.v4.f16,
     // multimem.st.relaxed.cluster.global.v4.f16, multimem.st.relaxed.gpu.global.v4.f16,
@@ -542,7 +542,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.f16, multimem.st.weak.global.v8.f16, multimem.st.relaxed.cta.global.v8.f16,
     // multimem.st.relaxed.cluster.global.v8.f16, multimem.st.relaxed.gpu.global.v8.f16,
@@ -611,7 +611,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.bf16, multimem.st.weak.global.v2.bf16, multimem.st.relaxed.cta.global.v2.bf16,
     // multimem.st.relaxed.cluster.global.v2.bf16, multimem.st.relaxed.gpu.global.v2.bf16,
@@ -621,7 +621,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.bf16, multimem.st.weak.global.v4.bf16, multimem.st.relaxed.cta.global.v4.bf16,
     // multimem.st.relaxed.cluster.global.v4.bf16, multimem.st.relaxed.gpu.global.v4.bf16,
@@ -632,7 +632,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.bf16, multimem.st.weak.global.v8.bf16, multimem.st.relaxed.cta.global.v8.bf16,
     // multimem.st.relaxed.cluster.global.v8.bf16, multimem.st.relaxed.gpu.global.v8.bf16,

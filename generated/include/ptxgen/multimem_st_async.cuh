@@ -45,7 +45,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   static_assert(detail::is_writable<AddrPtr>, "multimem.st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_dd6019(addr));
+    PTXGEN_CHECK(multimem_st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_91d5ea(addr));
+    PTXGEN_CHECK(multimem_st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.global.b16 [%0], %1;"
         :
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_2ddba4(addr));
+    PTXGEN_CHECK(multimem_st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.global.b32 [%0], %1;"
         :
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_55c738(addr));
+    PTXGEN_CHECK(multimem_st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.global.b64 [%0], %1;"
         :
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_dd6019(addr));
+    PTXGEN_CHECK(multimem_st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_91d5ea(addr));
+    PTXGEN_CHECK(multimem_st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.b16 [%0], %1;"
         :
@@ -133,7 +133,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_2ddba4(addr));
+    PTXGEN_CHECK(multimem_st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.b32 [%0], %1;"
         :
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::multimem_st_async_55c738(addr));
+    PTXGEN_CHECK(multimem_st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.b64 [%0], %1;"
         :

@@ -44,10 +44,10 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+    PTXGEN_CHECK(prefetch_45afad(addr));
     asm volatile("prefetch.global.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::prefetch_534566(addr));
+    PTXGEN_CHECK(prefetch_534566(addr));
     asm volatile("prefetch.local.L1 [%0];" : : "l"(detail::as_local(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
 /// @param addr Any byte of the line. For shared memory nothing happens.
 template <class = void>
 PTXGEN_DEVICE void prefetch_L1(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(prefetch_45afad(addr));
   asm volatile("prefetch.global.L1 [%0];" : : "l"(addr) : "memory");
 }
 
@@ -80,10 +80,10 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+    PTXGEN_CHECK(prefetch_45afad(addr));
     asm volatile("prefetch.global.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::prefetch_534566(addr));
+    PTXGEN_CHECK(prefetch_534566(addr));
     asm volatile("prefetch.local.L2 [%0];" : : "l"(detail::as_local(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
 /// @param addr Any byte of the line. For shared memory nothing happens.
 template <class = void>
 PTXGEN_DEVICE void prefetch_L2(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(prefetch_45afad(addr));
   asm volatile("prefetch.global.L2 [%0];" : : "l"(addr) : "memory");
 }
 
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void prefetch_L2(const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(prefetch_45afad(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -129,7 +129,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
 /// @param addr Any byte of the line. For shared memory nothing happens.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(prefetch_45afad(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_last_fallback_2<Lazy>(addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -146,7 +146,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(prefetch_45afad(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_normal_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -162,7 +162,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
 /// @param addr Any byte of the line. For shared memory nothing happens.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(prefetch_45afad(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L2_evict_normal_fallback_2<Lazy>(addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -178,7 +178,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
 /// @param addr The tensor map.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_b6b64e(addr));
+  PTXGEN_CHECK(prefetch_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_tensormap_fallback_1<Lazy>(addr)) {
     PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap",
         "PTXGEN_HAS_PREFETCH_TENSORMAP, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -197,7 +197,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
       "prefetch takes space_const or space_param here");
-  PTXGEN_CHECK(detail::checks::prefetch_b6b64e(addr));
+  PTXGEN_CHECK(prefetch_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_tensormap_fallback_2<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap",
         "PTXGEN_HAS_PREFETCH_TENSORMAP, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -223,7 +223,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "prefetch takes space_global or space_generic here");
-  PTXGEN_CHECK(detail::checks::prefetch_dd6019(addr));
+  PTXGEN_CHECK(prefetch_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L1_32B_valid_addr_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr",
         "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -245,7 +245,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) 
 /// @param addr A byte of global memory that may be read.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
-  PTXGEN_CHECK(detail::checks::prefetch_dd6019(addr));
+  PTXGEN_CHECK(prefetch_dd6019(addr));
   PTXGEN_UNLESS_FALLBACK(detail::prefetch_L1_32B_fallback_1<Lazy>(addr)) {
     PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr",
         "PTXGEN_HAS_PREFETCH_L1_32B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

@@ -126,9 +126,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
     // Such as red.add.u32, red.dec.u32, red.inc.u32, red.max.u32, red.min.u32, red.global.add.u32, red.global.dec.u32,
     // red.global.inc.u32, red.global.max.u32, red.global.min.u32, red.cta.add.u32, red.cta.dec.u32, red.cta.inc.u32,
     // red.cta.max.u32, red.cta.min.u32, red.cluster.add.u32
@@ -139,9 +139,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
     // Such as red.add.s32, red.max.s32, red.min.s32, red.global.add.s32, red.global.max.s32, red.global.min.s32,
     // red.cta.add.s32, red.cta.max.s32, red.cta.min.s32, red.cluster.add.s32, red.cluster.max.s32, red.cluster.min.s32,
     // red.gpu.add.s32, red.gpu.max.s32, red.gpu.min.s32, red.sys.add.s32
@@ -152,9 +152,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
     // Such as red.add.u64, red.global.add.u64, red.cta.add.u64, red.cluster.add.u64, red.gpu.add.u64, red.sys.add.u64,
     // red.relaxed.add.u64, red.release.add.u64
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.u64 [%0], %1;", 2, Sem, Scope, Space)
@@ -164,9 +164,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -200,9 +200,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -236,9 +236,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -297,9 +297,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -358,7 +358,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
     // Such as red.shared.add.u32, red.shared.dec.u32, red.shared.inc.u32, red.shared.max.u32, red.shared.min.u32,
     // red.cta.shared.add.u32, red.cta.shared.dec.u32, red.cta.shared.inc.u32, red.cta.shared.max.u32,
     // red.cta.shared.min.u32, red.cluster.shared.add.u32
@@ -369,7 +369,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
     // Such as red.shared.add.s32, red.shared.max.s32, red.shared.min.s32, red.cta.shared.add.s32,
     // red.cta.shared.max.s32, red.cta.shared.min.s32, red.cluster.shared.add.s32, red.cluster.shared.max.s32,
     // red.cluster.shared.min.s32, red.gpu.shared.add.s32, red.gpu.shared.max.s32
@@ -380,7 +380,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
     // Such as red.shared.add.u64, red.cta.shared.add.u64, red.cluster.shared.add.u64, red.gpu.shared.add.u64,
     // red.sys.shared.add.u64, red.relaxed.shared.add.u64, red.release.shared.add.u64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.u64 [%0], %1;", 2, Sem, Scope)
@@ -389,7 +389,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
     // Such as red.shared.add.f32, red.cta.shared.add.f32, red.cluster.shared.add.f32, red.gpu.shared.add.f32,
     // red.sys.shared.add.f32, red.relaxed.shared.add.f32, red.release.shared.add.f32
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f32 [%0], %1;", 2, Sem, Scope)
@@ -398,7 +398,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
     // Such as red.shared.add.f64, red.cta.shared.add.f64, red.cluster.shared.add.f64, red.gpu.shared.add.f64,
     // red.sys.shared.add.f64, red.relaxed.shared.add.f64, red.release.shared.add.f64
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f64 [%0], %1;", 2, Sem, Scope)
@@ -407,7 +407,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
     // Such as red.shared.max.u64, red.shared.min.u64, red.cta.shared.max.u64, red.cta.shared.min.u64,
     // red.cluster.shared.max.u64, red.cluster.shared.min.u64, red.gpu.shared.max.u64, red.gpu.shared.min.u64,
     // red.sys.shared.max.u64, red.sys.shared.min.u64, red.relaxed.shared.max.u64
@@ -418,7 +418,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
     // Such as red.shared.max.s64, red.shared.min.s64, red.cta.shared.max.s64, red.cta.shared.min.s64,
     // red.cluster.shared.max.s64, red.cluster.shared.min.s64, red.gpu.shared.max.s64, red.gpu.shared.min.s64,
     // red.sys.shared.max.s64, red.sys.shared.min.s64, red.relaxed.shared.max.s64
@@ -429,7 +429,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
     // Such as red.shared::cluster.add.u32, red.shared::cluster.dec.u32, red.shared::cluster.inc.u32,
     // red.shared::cluster.max.u32, red.shared::cluster.min.u32, red.cta.shared::cluster.add.u32,
     // red.cta.shared::cluster.dec.u32, red.cta.shared::cluster.inc.u32
@@ -440,7 +440,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
     // Such as red.shared::cluster.add.s32, red.shared::cluster.max.s32, red.shared::cluster.min.s32,
     // red.cta.shared::cluster.add.s32, red.cta.shared::cluster.max.s32, red.cta.shared::cluster.min.s32,
     // red.cluster.shared::cluster.add.s32, red.cluster.shared::cluster.max.s32
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
     // Such as red.shared::cluster.add.u64, red.cta.shared::cluster.add.u64, red.cluster.shared::cluster.add.u64,
     // red.gpu.shared::cluster.add.u64, red.sys.shared::cluster.add.u64, red.relaxed.shared::cluster.add.u64,
     // red.release.shared::cluster.add.u64
@@ -461,7 +461,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
     // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
@@ -493,7 +493,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
     // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
@@ -525,7 +525,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -584,7 +584,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -644,9 +644,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
     // Such as red.and.b32, red.or.b32, red.xor.b32, red.global.and.b32, red.global.or.b32, red.global.xor.b32,
     // red.cta.and.b32, red.cta.or.b32, red.cta.xor.b32, red.cluster.and.b32, red.cluster.or.b32, red.cluster.xor.b32,
     // red.gpu.and.b32, red.gpu.or.b32, red.gpu.xor.b32, red.sys.and.b32
@@ -658,9 +658,9 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -743,7 +743,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
     // Such as red.shared.and.b32, red.shared.or.b32, red.shared.xor.b32, red.cta.shared.and.b32, red.cta.shared.or.b32,
     // red.cta.shared.xor.b32, red.cluster.shared.and.b32, red.cluster.shared.or.b32, red.cluster.shared.xor.b32,
     // red.gpu.shared.and.b32, red.gpu.shared.or.b32
@@ -754,7 +754,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
     // Such as red.shared.and.b64, red.shared.or.b64, red.shared.xor.b64, red.cta.shared.and.b64, red.cta.shared.or.b64,
     // red.cta.shared.xor.b64, red.cluster.shared.and.b64, red.cluster.shared.or.b64, red.cluster.shared.xor.b64,
     // red.gpu.shared.and.b64, red.gpu.shared.or.b64
@@ -765,7 +765,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
     // Such as red.shared::cluster.and.b32, red.shared::cluster.or.b32, red.shared::cluster.xor.b32,
     // red.cta.shared::cluster.and.b32, red.cta.shared::cluster.or.b32, red.cta.shared::cluster.xor.b32,
     // red.cluster.shared::cluster.and.b32, red.cluster.shared::cluster.or.b32
@@ -776,7 +776,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -910,14 +910,14 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
       addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("red.add.f32",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.add.v2.f32, red.global.add.v2.f32, red.cta.add.v2.f32, red.cluster.add.v2.f32, red.gpu.add.v2.f32,
       // red.sys.add.v2.f32, red.relaxed.add.v2.f32, red.release.add.v2.f32
       asm volatile(PTXGEN_SPLICE("red%3%4%5.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
@@ -926,7 +926,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, Add
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       // Such as red.add.v4.f32, red.global.add.v4.f32, red.cta.add.v4.f32, red.cluster.add.v4.f32, red.gpu.add.v4.f32,
       // red.sys.add.v4.f32, red.relaxed.add.v4.f32, red.release.add.v4.f32
       asm volatile(PTXGEN_SPLICE("red%5%6%7.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
@@ -1005,7 +1005,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", "PTXGEN_HAS_RED_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
@@ -1015,7 +1015,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
         !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       // Such as red.add.L2::cache_hint.u32, red.dec.L2::cache_hint.u32, red.inc.L2::cache_hint.u32,
       // red.max.L2::cache_hint.u32, red.min.L2::cache_hint.u32, red.global.add.L2::cache_hint.u32,
       // red.global.dec.L2::cache_hint.u32, red.global.inc.L2::cache_hint.u32
@@ -1026,7 +1026,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "memory");
     } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       // Such as red.add.L2::cache_hint.s32, red.max.L2::cache_hint.s32, red.min.L2::cache_hint.s32,
       // red.global.add.L2::cache_hint.s32, red.global.max.L2::cache_hint.s32, red.global.min.L2::cache_hint.s32,
       // red.cta.add.L2::cache_hint.s32, red.cta.max.L2::cache_hint.s32
@@ -1036,7 +1036,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.add.L2::cache_hint.u64, red.global.add.L2::cache_hint.u64, red.cta.add.L2::cache_hint.u64,
       // red.cluster.add.L2::cache_hint.u64, red.gpu.add.L2::cache_hint.u64, red.sys.add.L2::cache_hint.u64,
       // red.relaxed.add.L2::cache_hint.u64
@@ -1046,7 +1046,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       // Such as red.add.L2::cache_hint.f32, red.global.add.L2::cache_hint.f32, red.cta.add.L2::cache_hint.f32,
       // red.cluster.add.L2::cache_hint.f32, red.gpu.add.L2::cache_hint.f32, red.sys.add.L2::cache_hint.f32,
       // red.relaxed.add.L2::cache_hint.f32
@@ -1056,7 +1056,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.add.L2::cache_hint.f64, red.global.add.L2::cache_hint.f64, red.cta.add.L2::cache_hint.f64,
       // red.cluster.add.L2::cache_hint.f64, red.gpu.add.L2::cache_hint.f64, red.sys.add.L2::cache_hint.f64,
       // red.relaxed.add.L2::cache_hint.f64
@@ -1066,7 +1066,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.max.L2::cache_hint.u64, red.min.L2::cache_hint.u64, red.global.max.L2::cache_hint.u64,
       // red.global.min.L2::cache_hint.u64, red.cta.max.L2::cache_hint.u64, red.cta.min.L2::cache_hint.u64,
       // red.cluster.max.L2::cache_hint.u64, red.cluster.min.L2::cache_hint.u64
@@ -1076,7 +1076,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.max.L2::cache_hint.s64, red.min.L2::cache_hint.s64, red.global.max.L2::cache_hint.s64,
       // red.global.min.L2::cache_hint.s64, red.cta.max.L2::cache_hint.s64, red.cta.min.L2::cache_hint.s64,
       // red.cluster.max.L2::cache_hint.s64, red.cluster.min.L2::cache_hint.s64
@@ -1087,7 +1087,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       // Such as red.and.L2::cache_hint.b32, red.or.L2::cache_hint.b32, red.xor.L2::cache_hint.b32,
       // red.global.and.L2::cache_hint.b32, red.global.or.L2::cache_hint.b32, red.global.xor.L2::cache_hint.b32,
       // red.cta.and.L2::cache_hint.b32, red.cta.or.L2::cache_hint.b32
@@ -1098,7 +1098,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.and.L2::cache_hint.b64, red.or.L2::cache_hint.b64, red.xor.L2::cache_hint.b64,
       // red.global.and.L2::cache_hint.b64, red.global.or.L2::cache_hint.b64, red.global.xor.L2::cache_hint.b64,
       // red.cta.and.L2::cache_hint.b64, red.cta.or.L2::cache_hint.b64
@@ -1165,14 +1165,14 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.add.L2::cache_hint.v2.f32, red.global.add.L2::cache_hint.v2.f32, red.cta.add.L2::cache_hint.v2.f32,
       // red.cluster.add.L2::cache_hint.v2.f32, red.gpu.add.L2::cache_hint.v2.f32, red.sys.add.L2::cache_hint.v2.f32,
       // red.relaxed.add.L2::cache_hint.v2.f32
@@ -1182,7 +1182,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       // Such as red.add.L2::cache_hint.v4.f32, red.global.add.L2::cache_hint.v4.f32, red.cta.add.L2::cache_hint.v4.f32,
       // red.cluster.add.L2::cache_hint.v4.f32, red.gpu.add.L2::cache_hint.v4.f32, red.sys.add.L2::cache_hint.v4.f32,
       // red.relaxed.add.L2::cache_hint.v4.f32
@@ -1279,9 +1279,9 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", "PTXGEN_HAS_RED_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
     // Such as red.add.noftz.f16, red.global.add.noftz.f16, red.cta.add.noftz.f16, red.cluster.add.noftz.f16,
     // red.gpu.add.noftz.f16, red.sys.add.noftz.f16, red.relaxed.add.noftz.f16, red.release.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16 [%0], %1;", 2, Sem, Scope, Space)
@@ -1290,7 +1290,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(red_d5e9c8(addr));
     // Such as red.shared.add.noftz.f16, red.cta.shared.add.noftz.f16, red.cluster.shared.add.noftz.f16,
     // red.gpu.shared.add.noftz.f16, red.sys.shared.add.noftz.f16, red.relaxed.shared.add.noftz.f16,
     // red.release.shared.add.noftz.f16
@@ -1299,7 +1299,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::red_e95ee9(addr));
+    PTXGEN_CHECK(red_e95ee9(addr));
     // Such as red.shared::cluster.add.noftz.f16, red.cta.shared::cluster.add.noftz.f16,
     // red.cluster.shared::cluster.add.noftz.f16, red.gpu.shared::cluster.add.noftz.f16,
     // red.sys.shared::cluster.add.noftz.f16, red.relaxed.shared::cluster.add.noftz.f16
@@ -1364,14 +1364,14 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v2.f16, red.max.noftz.v2.f16, red.min.noftz.v2.f16, red.global.add.noftz.v2.f16,
       // red.global.max.noftz.v2.f16, red.global.min.noftz.v2.f16, red.cta.add.noftz.v2.f16, red.cta.max.noftz.v2.f16,
@@ -1382,7 +1382,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
           PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v4.f16, red.max.noftz.v4.f16, red.min.noftz.v4.f16, red.global.add.noftz.v4.f16,
       // red.global.max.noftz.v4.f16, red.global.min.noftz.v4.f16, red.cta.add.noftz.v4.f16, red.cta.max.noftz.v4.f16,
@@ -1393,7 +1393,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v8.f16, red.max.noftz.v8.f16, red.min.noftz.v8.f16, red.global.add.noftz.v8.f16,
       // red.global.max.noftz.v8.f16, red.global.min.noftz.v8.f16, red.cta.add.noftz.v8.f16, red.cta.max.noftz.v8.f16,
@@ -1488,9 +1488,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", "PTXGEN_HAS_RED_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1523,7 +1523,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
     // Such as red.shared.add.noftz.f16x2, red.cta.shared.add.noftz.f16x2, red.cluster.shared.add.noftz.f16x2,
     // red.gpu.shared.add.noftz.f16x2, red.sys.shared.add.noftz.f16x2, red.relaxed.shared.add.noftz.f16x2,
     // red.release.shared.add.noftz.f16x2
@@ -1532,7 +1532,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
     // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
@@ -1620,14 +1620,14 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v2.f16x2, red.max.noftz.v2.f16x2, red.min.noftz.v2.f16x2, red.global.add.noftz.v2.f16x2,
       // red.global.max.noftz.v2.f16x2, red.global.min.noftz.v2.f16x2, red.cta.add.noftz.v2.f16x2,
@@ -1638,7 +1638,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
           PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v4.f16x2, red.max.noftz.v4.f16x2, red.min.noftz.v4.f16x2, red.global.add.noftz.v4.f16x2,
       // red.global.max.noftz.v4.f16x2, red.global.min.noftz.v4.f16x2, red.cta.add.noftz.v4.f16x2,
@@ -1730,9 +1730,9 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
         "on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::red_e69c24(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+      PTXGEN_CHECK(red_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
       // Such as red.add.noftz.bf16, red.global.add.noftz.bf16, red.cta.add.noftz.bf16, red.cluster.add.noftz.bf16,
       // red.gpu.add.noftz.bf16, red.sys.add.noftz.bf16, red.relaxed.add.noftz.bf16, red.release.add.noftz.bf16
       asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16 [%0], %1;", 2, Sem, Scope, Space)
@@ -1741,7 +1741,7 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::red_d5e9c8(addr));
+      PTXGEN_CHECK(red_d5e9c8(addr));
       // Such as red.shared.add.noftz.bf16, red.cta.shared.add.noftz.bf16, red.cluster.shared.add.noftz.bf16,
       // red.gpu.shared.add.noftz.bf16, red.sys.shared.add.noftz.bf16, red.relaxed.shared.add.noftz.bf16,
       // red.release.shared.add.noftz.bf16
@@ -1750,7 +1750,7 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
         : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
         : "memory");
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::red_e95ee9(addr));
+      PTXGEN_CHECK(red_e95ee9(addr));
       // Such as red.shared::cluster.add.noftz.bf16, red.cta.shared::cluster.add.noftz.bf16,
       // red.cluster.shared::cluster.add.noftz.bf16, red.gpu.shared::cluster.add.noftz.bf16,
       // red.sys.shared::cluster.add.noftz.bf16, red.relaxed.shared::cluster.add.noftz.bf16
@@ -1818,14 +1818,14 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v2.bf16, red.max.noftz.v2.bf16, red.min.noftz.v2.bf16, red.global.add.noftz.v2.bf16,
       // red.global.max.noftz.v2.bf16, red.global.min.noftz.v2.bf16, red.cta.add.noftz.v2.bf16,
@@ -1836,7 +1836,7 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
           PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v4.bf16, red.max.noftz.v4.bf16, red.min.noftz.v4.bf16, red.global.add.noftz.v4.bf16,
       // red.global.max.noftz.v4.bf16, red.global.min.noftz.v4.bf16, red.cta.add.noftz.v4.bf16,
@@ -1847,7 +1847,7 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v8.bf16, red.max.noftz.v8.bf16, red.min.noftz.v8.bf16, red.global.add.noftz.v8.bf16,
       // red.global.max.noftz.v8.bf16, red.global.min.noftz.v8.bf16, red.cta.add.noftz.v8.bf16,
@@ -1940,9 +1940,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         "sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+      PTXGEN_CHECK(red_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
         PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1976,7 +1976,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+      PTXGEN_CHECK(red_cf9042(addr));
       // Such as red.shared.add.noftz.bf16x2, red.cta.shared.add.noftz.bf16x2, red.cluster.shared.add.noftz.bf16x2,
       // red.gpu.shared.add.noftz.bf16x2, red.sys.shared.add.noftz.bf16x2, red.relaxed.shared.add.noftz.bf16x2,
       // red.release.shared.add.noftz.bf16x2
@@ -1985,7 +1985,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
         : "memory");
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::red_f32763(addr));
+      PTXGEN_CHECK(red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
       // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
@@ -2075,14 +2075,14 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v2.bf16x2, red.max.noftz.v2.bf16x2, red.min.noftz.v2.bf16x2,
       // red.global.add.noftz.v2.bf16x2, red.global.max.noftz.v2.bf16x2, red.global.min.noftz.v2.bf16x2,
@@ -2093,7 +2093,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v4.bf16x2, red.max.noftz.v4.bf16x2, red.min.noftz.v4.bf16x2,
       // red.global.add.noftz.v4.bf16x2, red.global.max.noftz.v4.bf16x2, red.global.min.noftz.v4.bf16x2,
@@ -2178,8 +2178,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::red_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(red_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_f16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster",
@@ -2254,14 +2254,14 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.f16, red.max.noftz.L2::cache_hint.v2.f16,
       // red.min.noftz.L2::cache_hint.v2.f16, red.global.add.noftz.L2::cache_hint.v2.f16,
@@ -2273,7 +2273,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.f16, red.max.noftz.L2::cache_hint.v4.f16,
       // red.min.noftz.L2::cache_hint.v4.f16, red.global.add.noftz.L2::cache_hint.v4.f16,
@@ -2285,7 +2285,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space
           "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v8.f16, red.max.noftz.L2::cache_hint.v8.f16,
       // red.min.noftz.L2::cache_hint.v8.f16, red.global.add.noftz.L2::cache_hint.v8.f16,
@@ -2380,8 +2380,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(red_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_f16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster",
@@ -2457,14 +2457,14 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.f16x2, red.max.noftz.L2::cache_hint.v2.f16x2,
       // red.min.noftz.L2::cache_hint.v2.f16x2, red.global.add.noftz.L2::cache_hint.v2.f16x2,
@@ -2476,7 +2476,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.f16x2, red.max.noftz.L2::cache_hint.v4.f16x2,
       // red.min.noftz.L2::cache_hint.v4.f16x2, red.global.add.noftz.L2::cache_hint.v4.f16x2,
@@ -2570,8 +2570,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::red_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(red_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_bf16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16",
@@ -2645,14 +2645,14 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.bf16, red.max.noftz.L2::cache_hint.v2.bf16,
       // red.min.noftz.L2::cache_hint.v2.bf16, red.global.add.noftz.L2::cache_hint.v2.bf16,
@@ -2664,7 +2664,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.bf16, red.max.noftz.L2::cache_hint.v4.bf16,
       // red.min.noftz.L2::cache_hint.v4.bf16, red.global.add.noftz.L2::cache_hint.v4.bf16,
@@ -2676,7 +2676,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, spac
           "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v8.bf16, red.max.noftz.L2::cache_hint.v8.bf16,
       // red.min.noftz.L2::cache_hint.v8.bf16, red.global.add.noftz.L2::cache_hint.v8.bf16,
@@ -2771,8 +2771,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(red_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_bf16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2",
@@ -2846,14 +2846,14 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.bf16x2, red.max.noftz.L2::cache_hint.v2.bf16x2,
       // red.min.noftz.L2::cache_hint.v2.bf16x2, red.global.add.noftz.L2::cache_hint.v2.bf16x2,
@@ -2865,7 +2865,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, sp
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.bf16x2, red.max.noftz.L2::cache_hint.v4.bf16x2,
       // red.min.noftz.L2::cache_hint.v4.bf16x2, red.global.add.noftz.L2::cache_hint.v4.bf16x2,

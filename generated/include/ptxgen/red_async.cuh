@@ -64,7 +64,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(red_async_abb77f(addr, barrier));
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
@@ -97,7 +97,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(red_async_238491(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32,
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(red_async_238491(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32
@@ -121,21 +121,21 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_288582(addr, barrier));
+    PTXGEN_CHECK(red_async_288582(addr, barrier));
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(red_async_abb77f(addr, barrier));
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_288582(addr, barrier));
+    PTXGEN_CHECK(red_async_288582(addr, barrier));
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
@@ -143,7 +143,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
@@ -167,14 +167,14 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(red_async_abb77f(addr, barrier));
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(red_async_abb77f(addr, barrier));
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
@@ -182,7 +182,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
@@ -195,7 +195,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(red_async_238491(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32
@@ -207,7 +207,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
@@ -257,7 +257,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.u32 [%0], %1;"
         :
@@ -269,7 +269,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.s32 [%0], %1;"
         :
@@ -281,7 +281,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.u64 [%0], %1;"
         :
@@ -293,7 +293,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.s64 [%0], %1;"
         :
@@ -305,7 +305,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.u32 [%0], %1;"
         :
@@ -317,7 +317,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.s32 [%0], %1;"
         :
@@ -329,7 +329,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.u64 [%0], %1;"
         :
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.s64 [%0], %1;"
         :
@@ -384,49 +384,49 @@ PTXGEN_DEVICE void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", "PTXGEN_HAS_RED_ASYNC_MMIO", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     asm volatile("red.async.mmio.release.sys.global.add.u32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     asm volatile("red.async.mmio.release.sys.global.add.s32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     asm volatile("red.async.mmio.release.sys.global.add.u64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     asm volatile("red.async.mmio.release.sys.global.add.s64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     asm volatile("red.async.mmio.release.sys.add.u32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(red_async_2ddba4(addr));
     asm volatile("red.async.mmio.release.sys.add.s32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     asm volatile("red.async.mmio.release.sys.add.u64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(red_async_55c738(addr));
     asm volatile("red.async.mmio.release.sys.add.s64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))

@@ -51,7 +51,7 @@ template <dot_op Op, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, detail::member_mask_operand members) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_CHECK(detail::checks::redux_sync_1746d5(members.bits));
+  PTXGEN_CHECK(redux_sync_1746d5(members.bits));
   PTXGEN_UNLESS_FALLBACK(detail::redux_sync_fallback_1<Lazy>(op_t<Op>{}, value, members)) {
     PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with f32",
         "PTXGEN_HAS_REDUX_SYNC_WITH_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -112,7 +112,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, detail::member_mas
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::redux_sync_1746d5(members.bits));
+  PTXGEN_CHECK(redux_sync_1746d5(members.bits));
   PTXGEN_UNLESS_FALLBACK(detail::redux_sync_NaN_fallback_1<Lazy>(op_t<Op>{}, value, members)) {
     PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.NaN.f32",
         "PTXGEN_HAS_REDUX_SYNC_NAN, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -137,7 +137,7 @@ PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, detail::member_mask_op
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::redux_sync_1746d5(members.bits));
+  PTXGEN_CHECK(redux_sync_1746d5(members.bits));
   PTXGEN_UNLESS_FALLBACK(detail::redux_sync_abs_fallback_1<Lazy>(op_t<Op>{}, value, members)) {
     PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.f32",
         "PTXGEN_HAS_REDUX_SYNC_ABS, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -162,7 +162,7 @@ PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, detail::member_mask_op
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::redux_sync_1746d5(members.bits));
+  PTXGEN_CHECK(redux_sync_1746d5(members.bits));
   PTXGEN_UNLESS_FALLBACK(detail::redux_sync_abs_NaN_fallback_1<Lazy>(op_t<Op>{}, value, members)) {
     PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.NaN.f32",
         "PTXGEN_HAS_REDUX_SYNC_ABS_NAN, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

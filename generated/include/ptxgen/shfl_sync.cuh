@@ -42,7 +42,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
   asm volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
@@ -66,7 +66,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -95,7 +95,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
   asm volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
@@ -119,7 +119,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, bool& in_range, detail::source_lane_operand lane,
     uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -148,7 +148,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
   asm volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
@@ -172,7 +172,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, bool& in_range, detail::source_lane_operand lane,
     uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -201,7 +201,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
@@ -225,7 +225,7 @@ template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
   uint32_t in_range_reg;

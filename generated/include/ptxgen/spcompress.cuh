@@ -16,6 +16,9 @@
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107A || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/spcompress.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/spcompress.cuh"
 #endif
@@ -53,8 +56,8 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount], Ke
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT(descriptor, "spcompress: descriptor must be below 24", descriptor < 24);
-  PTXGEN_CHECK(detail::checks::spcompress_2a12b9(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_2a12b9(descriptor));
+  PTXGEN_CHECK(spcompress_2a12b9(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::spcompress_body_1<detail::spcompress_body_1_words::spcompress_b8_b2_sp_2_4>(indices, kept, dense,
@@ -87,8 +90,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount], Ke
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT(descriptor, "spcompress: descriptor must be below 24", descriptor < 24);
-  PTXGEN_CHECK(detail::checks::spcompress_2a12b9(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_2a12b9(descriptor));
+  PTXGEN_CHECK(spcompress_2a12b9(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     uint32_t kept_reg[1];
@@ -191,8 +194,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount], K
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT(descriptor, "spcompress: descriptor must be below 8", descriptor < 8);
-  PTXGEN_CHECK(detail::checks::spcompress_3dd83b(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_3dd83b(descriptor));
+  PTXGEN_CHECK(spcompress_3dd83b(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     uint32_t kept_reg[1];
@@ -294,8 +297,8 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount], K
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT(descriptor, "spcompress: descriptor must be below 8", descriptor < 8);
-  PTXGEN_CHECK(detail::checks::spcompress_3dd83b(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_3dd83b(descriptor));
+  PTXGEN_CHECK(spcompress_3dd83b(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::spcompress_body_1<detail::spcompress_body_1_words::spcompress_b16_b4_sp_2_4>(indices, kept, dense,

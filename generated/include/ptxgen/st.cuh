@@ -182,9 +182,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       // Such as st.b8, st.global.b8, st.volatile.b8, st.relaxed.cta.b8, st.relaxed.cluster.b8, st.relaxed.gpu.b8,
       // st.relaxed.sys.b8, st.release.cta.b8, st.release.cluster.b8, st.release.gpu.b8, st.release.sys.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -198,10 +198,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       // Such as st.b16, st.global.b16, st.volatile.b16, st.relaxed.cta.b16, st.relaxed.cluster.b16, st.relaxed.gpu.b16,
       // st.relaxed.sys.b16, st.release.cta.b16, st.release.cluster.b16, st.release.gpu.b16, st.release.sys.b16
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -211,10 +211,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       // Such as st.b32, st.global.b32, st.volatile.b32, st.relaxed.cta.b32, st.relaxed.cluster.b32, st.relaxed.gpu.b32,
       // st.relaxed.sys.b32, st.release.cta.b32, st.release.cluster.b32, st.release.gpu.b32, st.release.sys.b32
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -224,10 +224,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       // Such as st.b64, st.global.b64, st.volatile.b64, st.relaxed.cta.b64, st.relaxed.cluster.b64, st.relaxed.gpu.b64,
       // st.relaxed.sys.b64, st.release.cta.b64, st.release.cluster.b64, st.release.gpu.b64, st.release.sys.b64
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -237,10 +237,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.b128, st.global.b128, st.volatile.b128, st.relaxed.cta.b128, st.relaxed.cluster.b128,
       // st.relaxed.gpu.b128, st.relaxed.sys.b128, st.release.cta.b128, st.release.cluster.b128, st.release.gpu.b128,
@@ -255,7 +255,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_9fc714(addr));
+      PTXGEN_CHECK(st_9fc714(addr));
       // Such as st.shared.b8, st.volatile.shared.b8, st.relaxed.cta.shared.b8, st.relaxed.cluster.shared.b8,
       // st.relaxed.gpu.shared.b8, st.relaxed.sys.shared.b8, st.release.cta.shared.b8, st.release.cluster.shared.b8,
       // st.release.gpu.shared.b8, st.release.sys.shared.b8
@@ -269,7 +269,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_d5e9c8(addr));
+      PTXGEN_CHECK(st_d5e9c8(addr));
       // Such as st.shared.b16, st.volatile.shared.b16, st.relaxed.cta.shared.b16, st.relaxed.cluster.shared.b16,
       // st.relaxed.gpu.shared.b16, st.relaxed.sys.shared.b16, st.release.cta.shared.b16, st.release.cluster.shared.b16,
       // st.release.gpu.shared.b16, st.release.sys.shared.b16
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_cf9042(addr));
+      PTXGEN_CHECK(st_cf9042(addr));
       // Such as st.shared.b32, st.volatile.shared.b32, st.relaxed.cta.shared.b32, st.relaxed.cluster.shared.b32,
       // st.relaxed.gpu.shared.b32, st.relaxed.sys.shared.b32, st.release.cta.shared.b32, st.release.cluster.shared.b32,
       // st.release.gpu.shared.b32, st.release.sys.shared.b32
@@ -289,7 +289,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_fb6356(addr));
+      PTXGEN_CHECK(st_fb6356(addr));
       // Such as st.shared.b64, st.volatile.shared.b64, st.relaxed.cta.shared.b64, st.relaxed.cluster.shared.b64,
       // st.relaxed.gpu.shared.b64, st.relaxed.sys.shared.b64, st.release.cta.shared.b64, st.release.cluster.shared.b64,
       // st.release.gpu.shared.b64, st.release.sys.shared.b64
@@ -299,7 +299,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_5ff41d(addr));
+      PTXGEN_CHECK(st_5ff41d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.shared.b128, st.volatile.shared.b128, st.relaxed.cta.shared.b128, st.relaxed.cluster.shared.b128,
       // st.relaxed.gpu.shared.b128, st.relaxed.sys.shared.b128, st.release.cta.shared.b128,
@@ -314,7 +314,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_3ce7a5(addr));
+      PTXGEN_CHECK(st_3ce7a5(addr));
       // Such as st.shared::cluster.b8, st.volatile.shared::cluster.b8, st.relaxed.cta.shared::cluster.b8,
       // st.relaxed.cluster.shared::cluster.b8, st.relaxed.gpu.shared::cluster.b8, st.relaxed.sys.shared::cluster.b8,
       // st.release.cta.shared::cluster.b8
@@ -328,7 +328,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_e95ee9(addr));
+      PTXGEN_CHECK(st_e95ee9(addr));
       // Such as st.shared::cluster.b16, st.volatile.shared::cluster.b16, st.relaxed.cta.shared::cluster.b16,
       // st.relaxed.cluster.shared::cluster.b16, st.relaxed.gpu.shared::cluster.b16, st.relaxed.sys.shared::cluster.b16,
       // st.release.cta.shared::cluster.b16
@@ -338,7 +338,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_f32763(addr));
+      PTXGEN_CHECK(st_f32763(addr));
       // Such as st.shared::cluster.b32, st.volatile.shared::cluster.b32, st.relaxed.cta.shared::cluster.b32,
       // st.relaxed.cluster.shared::cluster.b32, st.relaxed.gpu.shared::cluster.b32, st.relaxed.sys.shared::cluster.b32,
       // st.release.cta.shared::cluster.b32
@@ -348,7 +348,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_c7d477(addr));
+      PTXGEN_CHECK(st_c7d477(addr));
       // Such as st.shared::cluster.b64, st.volatile.shared::cluster.b64, st.relaxed.cta.shared::cluster.b64,
       // st.relaxed.cluster.shared::cluster.b64, st.relaxed.gpu.shared::cluster.b64, st.relaxed.sys.shared::cluster.b64,
       // st.release.cta.shared::cluster.b64
@@ -358,7 +358,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_3ad8f4(addr));
+      PTXGEN_CHECK(st_3ad8f4(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.shared::cluster.b128, st.volatile.shared::cluster.b128, st.relaxed.cta.shared::cluster.b128,
       // st.relaxed.cluster.shared::cluster.b128, st.relaxed.gpu.shared::cluster.b128,
@@ -374,9 +374,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -389,7 +389,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
           PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_534566(addr));
+      PTXGEN_CHECK(st_534566(addr));
       // Such as st.local.b8, st.volatile.local.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -400,28 +400,28 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_69b40e(addr));
+      PTXGEN_CHECK(st_69b40e(addr));
       // Such as st.local.b16, st.volatile.local.b16
       asm volatile(PTXGEN_SPLICE("st%2.local%3.b16 [%0], %1;", 2, Sem, CopHint)
         :
         : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_73cd84(addr));
+      PTXGEN_CHECK(st_73cd84(addr));
       // Such as st.local.b32, st.volatile.local.b32
       asm volatile(PTXGEN_SPLICE("st%2.local%3.b32 [%0], %1;", 2, Sem, CopHint)
         :
         : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_473e90(addr));
+      PTXGEN_CHECK(st_473e90(addr));
       // Such as st.local.b64, st.volatile.local.b64
       asm volatile(PTXGEN_SPLICE("st%2.local%3.b64 [%0], %1;", 2, Sem, CopHint)
         :
         : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_802fc5(addr));
+      PTXGEN_CHECK(st_802fc5(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.local.b128, st.volatile.local.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -559,10 +559,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b8, st.global.v2.b8, st.volatile.v2.b8, st.relaxed.cta.v2.b8, st.relaxed.cluster.v2.b8,
       // st.relaxed.gpu.v2.b8, st.relaxed.sys.v2.b8, st.release.cta.v2.b8, st.release.cluster.v2.b8,
@@ -579,10 +579,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b16, st.global.v2.b16, st.volatile.v2.b16, st.relaxed.cta.v2.b16, st.relaxed.cluster.v2.b16,
       // st.relaxed.gpu.v2.b16, st.relaxed.sys.v2.b16, st.release.cta.v2.b16, st.release.cluster.v2.b16,
@@ -594,10 +594,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v2.b32, st.global.v2.b32, st.volatile.v2.b32, st.relaxed.cta.v2.b32, st.relaxed.cluster.v2.b32,
       // st.relaxed.gpu.v2.b32, st.relaxed.sys.v2.b32, st.release.cta.v2.b32, st.release.cluster.v2.b32,
@@ -609,10 +609,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v2.b64, st.global.v2.b64, st.volatile.v2.b64, st.relaxed.cta.v2.b64, st.relaxed.cluster.v2.b64,
       // st.relaxed.gpu.v2.b64, st.relaxed.sys.v2.b64, st.release.cta.v2.b64, st.release.cluster.v2.b64,
@@ -624,10 +624,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b8, st.global.v4.b8, st.volatile.v4.b8, st.relaxed.cta.v4.b8, st.relaxed.cluster.v4.b8,
       // st.relaxed.gpu.v4.b8, st.relaxed.sys.v4.b8, st.release.cta.v4.b8, st.release.cluster.v4.b8,
@@ -646,10 +646,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b16, st.global.v4.b16, st.volatile.v4.b16, st.relaxed.cta.v4.b16, st.relaxed.cluster.v4.b16,
       // st.relaxed.gpu.v4.b16, st.relaxed.sys.v4.b16, st.release.cta.v4.b16, st.release.cluster.v4.b16,
@@ -661,10 +661,10 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+      PTXGEN_CHECK(st_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v4.b32, st.global.v4.b32, st.volatile.v4.b32, st.relaxed.cta.v4.b32, st.relaxed.cluster.v4.b32,
       // st.relaxed.gpu.v4.b32, st.relaxed.sys.v4.b32, st.release.cta.v4.b32, st.release.cluster.v4.b32,
@@ -676,7 +676,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_d5e9c8(addr));
+      PTXGEN_CHECK(st_d5e9c8(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v2.b8, st.volatile.shared.v2.b8, st.relaxed.cta.shared.v2.b8,
       // st.relaxed.cluster.shared.v2.b8, st.relaxed.gpu.shared.v2.b8, st.relaxed.sys.shared.v2.b8,
@@ -693,7 +693,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_cf9042(addr));
+      PTXGEN_CHECK(st_cf9042(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v2.b16, st.volatile.shared.v2.b16, st.relaxed.cta.shared.v2.b16,
       // st.relaxed.cluster.shared.v2.b16, st.relaxed.gpu.shared.v2.b16, st.relaxed.sys.shared.v2.b16,
@@ -705,7 +705,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_fb6356(addr));
+      PTXGEN_CHECK(st_fb6356(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared.v2.b32, st.volatile.shared.v2.b32, st.relaxed.cta.shared.v2.b32,
       // st.relaxed.cluster.shared.v2.b32, st.relaxed.gpu.shared.v2.b32, st.relaxed.sys.shared.v2.b32,
@@ -717,7 +717,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_5ff41d(addr));
+      PTXGEN_CHECK(st_5ff41d(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.shared.v2.b64, st.volatile.shared.v2.b64, st.relaxed.cta.shared.v2.b64,
       // st.relaxed.cluster.shared.v2.b64, st.relaxed.gpu.shared.v2.b64, st.relaxed.sys.shared.v2.b64,
@@ -729,7 +729,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_cf9042(addr));
+      PTXGEN_CHECK(st_cf9042(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v4.b8, st.volatile.shared.v4.b8, st.relaxed.cta.shared.v4.b8,
       // st.relaxed.cluster.shared.v4.b8, st.relaxed.gpu.shared.v4.b8, st.relaxed.sys.shared.v4.b8,
@@ -748,7 +748,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_fb6356(addr));
+      PTXGEN_CHECK(st_fb6356(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v4.b16, st.volatile.shared.v4.b16, st.relaxed.cta.shared.v4.b16,
       // st.relaxed.cluster.shared.v4.b16, st.relaxed.gpu.shared.v4.b16, st.relaxed.sys.shared.v4.b16,
@@ -760,7 +760,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::st_5ff41d(addr));
+      PTXGEN_CHECK(st_5ff41d(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared.v4.b32, st.volatile.shared.v4.b32, st.relaxed.cta.shared.v4.b32,
       // st.relaxed.cluster.shared.v4.b32, st.relaxed.gpu.shared.v4.b32, st.relaxed.sys.shared.v4.b32,
@@ -772,7 +772,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_e95ee9(addr));
+      PTXGEN_CHECK(st_e95ee9(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v2.b8, st.volatile.shared::cluster.v2.b8, st.relaxed.cta.shared::cluster.v2.b8,
       // st.relaxed.cluster.shared::cluster.v2.b8, st.relaxed.gpu.shared::cluster.v2.b8,
@@ -789,7 +789,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_f32763(addr));
+      PTXGEN_CHECK(st_f32763(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v2.b16, st.volatile.shared::cluster.v2.b16, st.relaxed.cta.shared::cluster.v2.b16,
       // st.relaxed.cluster.shared::cluster.v2.b16, st.relaxed.gpu.shared::cluster.v2.b16,
@@ -801,7 +801,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_c7d477(addr));
+      PTXGEN_CHECK(st_c7d477(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared::cluster.v2.b32, st.volatile.shared::cluster.v2.b32, st.relaxed.cta.shared::cluster.v2.b32,
       // st.relaxed.cluster.shared::cluster.v2.b32, st.relaxed.gpu.shared::cluster.v2.b32,
@@ -813,7 +813,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_3ad8f4(addr));
+      PTXGEN_CHECK(st_3ad8f4(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.shared::cluster.v2.b64, st.volatile.shared::cluster.v2.b64, st.relaxed.cta.shared::cluster.v2.b64,
       // st.relaxed.cluster.shared::cluster.v2.b64, st.relaxed.gpu.shared::cluster.v2.b64,
@@ -825,7 +825,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_f32763(addr));
+      PTXGEN_CHECK(st_f32763(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v4.b8, st.volatile.shared::cluster.v4.b8, st.relaxed.cta.shared::cluster.v4.b8,
       // st.relaxed.cluster.shared::cluster.v4.b8, st.relaxed.gpu.shared::cluster.v4.b8,
@@ -844,7 +844,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_c7d477(addr));
+      PTXGEN_CHECK(st_c7d477(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v4.b16, st.volatile.shared::cluster.v4.b16, st.relaxed.cta.shared::cluster.v4.b16,
       // st.relaxed.cluster.shared::cluster.v4.b16, st.relaxed.gpu.shared::cluster.v4.b16,
@@ -856,7 +856,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::st_3ad8f4(addr));
+      PTXGEN_CHECK(st_3ad8f4(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared::cluster.v4.b32, st.volatile.shared::cluster.v4.b32, st.relaxed.cta.shared::cluster.v4.b32,
       // st.relaxed.cluster.shared::cluster.v4.b32, st.relaxed.gpu.shared::cluster.v4.b32,
@@ -868,9 +868,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -884,9 +884,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
       // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
@@ -900,7 +900,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_69b40e(addr));
+      PTXGEN_CHECK(st_69b40e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v2.b8, st.volatile.local.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -914,7 +914,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_73cd84(addr));
+      PTXGEN_CHECK(st_73cd84(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v2.b16, st.volatile.local.v2.b16
       asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b16 [%0], {%1, %2};", 3, Sem, CopHint)
@@ -923,7 +923,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_473e90(addr));
+      PTXGEN_CHECK(st_473e90(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.local.v2.b32, st.volatile.local.v2.b32
       asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b32 [%0], {%1, %2};", 3, Sem, CopHint)
@@ -932,7 +932,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_802fc5(addr));
+      PTXGEN_CHECK(st_802fc5(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.local.v2.b64, st.volatile.local.v2.b64
       asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b64 [%0], {%1, %2};", 3, Sem, CopHint)
@@ -941,7 +941,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_73cd84(addr));
+      PTXGEN_CHECK(st_73cd84(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v4.b8, st.volatile.local.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -958,7 +958,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_473e90(addr));
+      PTXGEN_CHECK(st_473e90(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v4.b16, st.volatile.local.v4.b16
       asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
@@ -968,7 +968,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(detail::checks::st_802fc5(addr));
+      PTXGEN_CHECK(st_802fc5(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.local.v4.b32, st.volatile.local.v4.b32
       asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
@@ -1083,7 +1083,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::st_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) st_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::st_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, value, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with any L2 tag",
@@ -1104,7 +1104,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         "PTXGEN_HAS_ST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       // Such as st.L2::cache_hint.b8, st.global.L2::cache_hint.b8, st.relaxed.cta.L2::cache_hint.b8,
       // st.relaxed.cluster.L2::cache_hint.b8, st.relaxed.gpu.L2::cache_hint.b8, st.relaxed.sys.L2::cache_hint.b8,
       // st.release.cta.L2::cache_hint.b8, st.release.cluster.L2::cache_hint.b8
@@ -1118,7 +1118,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       // Such as st.L2::cache_hint.b16, st.global.L2::cache_hint.b16, st.relaxed.cta.L2::cache_hint.b16,
       // st.relaxed.cluster.L2::cache_hint.b16, st.relaxed.gpu.L2::cache_hint.b16, st.relaxed.sys.L2::cache_hint.b16,
       // st.release.cta.L2::cache_hint.b16
@@ -1128,7 +1128,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       // Such as st.L2::cache_hint.b32, st.global.L2::cache_hint.b32, st.relaxed.cta.L2::cache_hint.b32,
       // st.relaxed.cluster.L2::cache_hint.b32, st.relaxed.gpu.L2::cache_hint.b32, st.relaxed.sys.L2::cache_hint.b32,
       // st.release.cta.L2::cache_hint.b32
@@ -1138,7 +1138,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       // Such as st.L2::cache_hint.b64, st.global.L2::cache_hint.b64, st.relaxed.cta.L2::cache_hint.b64,
       // st.relaxed.cluster.L2::cache_hint.b64, st.relaxed.gpu.L2::cache_hint.b64, st.relaxed.sys.L2::cache_hint.b64,
       // st.release.cta.L2::cache_hint.b64
@@ -1148,7 +1148,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.L2::cache_hint.b128, st.global.L2::cache_hint.b128, st.relaxed.cta.L2::cache_hint.b128,
       // st.relaxed.cluster.L2::cache_hint.b128, st.relaxed.gpu.L2::cache_hint.b128, st.relaxed.sys.L2::cache_hint.b128,
@@ -1163,7 +1163,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1261,7 +1261,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) detail::checks::st_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) st_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::st_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       addr, value, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with any L2 tag",
@@ -1277,7 +1277,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b8, st.global.L2::cache_hint.v2.b8, st.relaxed.cta.L2::cache_hint.v2.b8,
       // st.relaxed.cluster.L2::cache_hint.v2.b8, st.relaxed.gpu.L2::cache_hint.v2.b8,
@@ -1294,7 +1294,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b16, st.global.L2::cache_hint.v2.b16, st.relaxed.cta.L2::cache_hint.v2.b16,
       // st.relaxed.cluster.L2::cache_hint.v2.b16, st.relaxed.gpu.L2::cache_hint.v2.b16,
@@ -1307,7 +1307,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v2.b32, st.global.L2::cache_hint.v2.b32, st.relaxed.cta.L2::cache_hint.v2.b32,
       // st.relaxed.cluster.L2::cache_hint.v2.b32, st.relaxed.gpu.L2::cache_hint.v2.b32,
@@ -1320,7 +1320,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v2.b64, st.global.L2::cache_hint.v2.b64, st.relaxed.cta.L2::cache_hint.v2.b64,
       // st.relaxed.cluster.L2::cache_hint.v2.b64, st.relaxed.gpu.L2::cache_hint.v2.b64,
@@ -1333,7 +1333,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b8, st.global.L2::cache_hint.v4.b8, st.relaxed.cta.L2::cache_hint.v4.b8,
       // st.relaxed.cluster.L2::cache_hint.v4.b8, st.relaxed.gpu.L2::cache_hint.v4.b8,
@@ -1353,7 +1353,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b16, st.global.L2::cache_hint.v4.b16, st.relaxed.cta.L2::cache_hint.v4.b16,
       // st.relaxed.cluster.L2::cache_hint.v4.b16, st.relaxed.gpu.L2::cache_hint.v4.b16,
@@ -1367,7 +1367,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v4.b32, st.global.L2::cache_hint.v4.b32, st.relaxed.cta.L2::cache_hint.v4.b32,
       // st.relaxed.cluster.L2::cache_hint.v4.b32, st.relaxed.gpu.L2::cache_hint.v4.b32,
@@ -1380,7 +1380,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1393,7 +1393,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
       // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
@@ -1486,7 +1486,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::value
     PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first",
         "PTXGEN_HAS_ST_L1_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -1496,25 +1496,25 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::value
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       asm volatile("st.global.L1::evict_first.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       asm volatile("st.global.L1::evict_first.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       asm volatile("st.global.L1::evict_first.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1525,7 +1525,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::value
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("st.global.L1::evict_first.v4.b64 [%0], {%1, %2, %3, %4};"
         :
@@ -1567,7 +1567,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
         "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
         true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -1577,25 +1577,25 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       asm volatile("st.global.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       asm volatile("st.global.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       asm volatile("st.global.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1606,7 +1606,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
         :
@@ -1643,7 +1643,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_
     PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last",
         "PTXGEN_HAS_ST_L1_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -1653,25 +1653,25 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       asm volatile("st.global.L1::evict_last.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       asm volatile("st.global.L1::evict_last.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       asm volatile("st.global.L1::evict_last.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1682,7 +1682,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("st.global.L1::evict_last.v4.b64 [%0], {%1, %2, %3, %4};"
         :
@@ -1724,7 +1724,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr,
         "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
         true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -1734,25 +1734,25 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       asm volatile("st.global.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       asm volatile("st.global.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       asm volatile("st.global.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1763,7 +1763,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
         :
@@ -1800,7 +1800,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::value
     PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate",
         "PTXGEN_HAS_ST_L1_NO_ALLOCATE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -1810,25 +1810,25 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::value
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       asm volatile("st.global.L1::no_allocate.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       asm volatile("st.global.L1::no_allocate.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       asm volatile("st.global.L1::no_allocate.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1839,7 +1839,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::value
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("st.global.L1::no_allocate.v4.b64 [%0], {%1, %2, %3, %4};"
         :
@@ -1881,7 +1881,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr,
         "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
         true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -1891,25 +1891,25 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(st_30c585(addr));
       asm volatile("st.global.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(st_2abc0f(addr));
       asm volatile("st.global.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(st_1e4f1b(addr));
       asm volatile("st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1920,7 +1920,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
         :
@@ -1958,7 +1958,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_dd6019(addr));
+    PTXGEN_CHECK(st_mmio_dd6019(addr));
     // Such as st.mmio.relaxed.sys.b8, st.mmio.release.sys.b8, st.mmio.relaxed.sys.global.b8,
     // st.mmio.release.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1970,7 +1970,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_30c585(addr));
+    PTXGEN_CHECK(st_mmio_30c585(addr));
     // Such as st.mmio.relaxed.sys.b16, st.mmio.release.sys.b16, st.mmio.relaxed.sys.global.b16,
     // st.mmio.release.sys.global.b16
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b16 [%0], %1;", 2, Sem, Space)
@@ -1978,7 +1978,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_2abc0f(addr));
+    PTXGEN_CHECK(st_mmio_2abc0f(addr));
     // Such as st.mmio.relaxed.sys.b32, st.mmio.release.sys.b32, st.mmio.relaxed.sys.global.b32,
     // st.mmio.release.sys.global.b32
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b32 [%0], %1;", 2, Sem, Space)
@@ -1986,7 +1986,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(st_mmio_1e4f1b(addr));
     // Such as st.mmio.relaxed.sys.b64, st.mmio.release.sys.b64, st.mmio.relaxed.sys.global.b64,
     // st.mmio.release.sys.global.b64
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b64 [%0], %1;", 2, Sem, Space)
@@ -1994,7 +1994,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_mmio_962c1c(addr));
+    PTXGEN_CHECK(st_mmio_962c1c(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as st.mmio.relaxed.sys.b128, st.mmio.release.sys.b128, st.mmio.relaxed.sys.global.b128,
     // st.mmio.release.sys.global.b128

@@ -59,19 +59,19 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::value_for<deta
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_187c8b(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_187c8b(addr, barrier));
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_abb77f(addr, barrier));
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -82,19 +82,19 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::value_for<deta
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_187c8b(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_187c8b(addr, barrier));
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_abb77f(addr, barrier));
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -105,19 +105,19 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::value_for<deta
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_187c8b(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_187c8b(addr, barrier));
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_abb77f(addr, barrier));
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -161,7 +161,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_abb77f(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
@@ -169,7 +169,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
@@ -177,7 +177,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
@@ -186,7 +186,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_abb77f(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
@@ -194,7 +194,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
@@ -202,7 +202,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
@@ -211,7 +211,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_abb77f(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
@@ -227,7 +227,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -288,7 +288,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.global.b16 [%0], %1;"
         :
@@ -300,7 +300,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.global.b32 [%0], %1;"
         :
@@ -312,7 +312,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.global.b64 [%0], %1;"
         :
@@ -324,7 +324,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -344,7 +344,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.b16 [%0], %1;"
         :
@@ -356,7 +356,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.b32 [%0], %1;"
         :
@@ -368,7 +368,7 @@ PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.b64 [%0], %1;"
         :
@@ -417,7 +417,7 @@ PTXGEN_DEVICE void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Add
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(st_async_dd6019(addr));
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -427,25 +427,25 @@ PTXGEN_DEVICE void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Add
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(st_async_91d5ea(addr));
     asm volatile("st.async.mmio.release.sys.global.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(st_async_2ddba4(addr));
     asm volatile("st.async.mmio.release.sys.global.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(st_async_55c738(addr));
     asm volatile("st.async.mmio.release.sys.global.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(st_async_dd6019(addr));
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -455,19 +455,19 @@ PTXGEN_DEVICE void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Add
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(st_async_91d5ea(addr));
     asm volatile("st.async.mmio.release.sys.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(st_async_2ddba4(addr));
     asm volatile("st.async.mmio.release.sys.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(st_async_55c738(addr));
     asm volatile("st.async.mmio.release.sys.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))

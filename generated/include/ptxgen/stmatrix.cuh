@@ -47,63 +47,63 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
     PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16",
         "PTXGEN_HAS_STMATRIX_M8N8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (ACount == 1 && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0])
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x1.b16 [%0], {%1};"
         :
         : "l"(detail::as_generic(row)), "r"(a_reg[0])
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x2.b16 [%0], {%1, %2};"
         :
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x4.b16 [%0], {%1, %2, %3, %4};"
         :
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::none) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0])
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::none) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::none) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
         :
@@ -148,63 +148,63 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
     PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16",
         "PTXGEN_HAS_STMATRIX_M8N8_TRANS, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (ACount == 1 && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0])
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.b16 [%0], {%1};"
         :
         : "l"(detail::as_generic(row)), "r"(a_reg[0])
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.b16 [%0], {%1, %2};"
         :
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.b16 [%0], {%1, %2, %3, %4};"
         :
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::none) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0])
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::none) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
         :
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::none) {
-      PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
         :

@@ -66,7 +66,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg;
     // Such as suld.b.1d.b16.trap, suld.b.1d.b16.clamp, suld.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint32_t d_reg;
     // Such as suld.b.1d.b32.trap, suld.b.1d.b32.clamp, suld.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -84,7 +84,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
     // Such as suld.b.1d.b64.trap, suld.b.1d.b64.clamp, suld.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.1d.v2.b8.trap, suld.b.1d.v2.b8.clamp, suld.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.1d.v2.b16.trap, suld.b.1d.v2.b16.clamp, suld.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
@@ -149,7 +149,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -180,7 +180,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -211,7 +211,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
     // Such as suld.b.1d.v4.b8.trap, suld.b.1d.v4.b8.clamp, suld.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -227,7 +227,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -260,7 +260,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg;
     // Such as suld.b.2d.b16.trap, suld.b.2d.b16.clamp, suld.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -351,7 +351,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint32_t d_reg;
     // Such as suld.b.2d.b32.trap, suld.b.2d.b32.clamp, suld.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -360,7 +360,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
     // Such as suld.b.2d.b64.trap, suld.b.2d.b64.clamp, suld.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -402,7 +402,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.2d.v2.b8.trap, suld.b.2d.v2.b8.clamp, suld.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -416,7 +416,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.2d.v2.b16.trap, suld.b.2d.v2.b16.clamp, suld.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -425,7 +425,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -456,7 +456,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -487,7 +487,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
     // Such as suld.b.2d.v4.b8.trap, suld.b.2d.v4.b8.clamp, suld.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -503,7 +503,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -537,7 +537,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -621,7 +621,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg;
     // Such as suld.b.3d.b16.trap, suld.b.3d.b16.clamp, suld.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -631,7 +631,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint32_t d_reg;
     // Such as suld.b.3d.b32.trap, suld.b.3d.b32.clamp, suld.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -641,7 +641,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
     // Such as suld.b.3d.b64.trap, suld.b.3d.b64.clamp, suld.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -684,7 +684,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.3d.v2.b8.trap, suld.b.3d.v2.b8.clamp, suld.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -699,7 +699,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
     // Such as suld.b.3d.v2.b16.trap, suld.b.3d.v2.b16.clamp, suld.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -709,7 +709,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -742,7 +742,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -775,7 +775,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
     // Such as suld.b.3d.v4.b8.trap, suld.b.3d.v4.b8.clamp, suld.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -792,7 +792,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -827,7 +827,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -911,7 +911,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg;
     // Such as suld.b.a1d.b16.trap, suld.b.a1d.b16.clamp, suld.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -920,7 +920,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint32_t d_reg;
     // Such as suld.b.a1d.b32.trap, suld.b.a1d.b32.clamp, suld.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -929,7 +929,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
     uint64_t d_reg;
     // Such as suld.b.a1d.b64.trap, suld.b.a1d.b64.clamp, suld.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -971,7 +971,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a1d.v2.b8.trap, suld.b.a1d.v2.b8.clamp, suld.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -985,7 +985,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a1d.v2.b16.trap, suld.b.a1d.v2.b16.clamp, suld.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -994,7 +994,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -1025,7 +1025,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -1056,7 +1056,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[4];
     // Such as suld.b.a1d.v4.b8.trap, suld.b.a1d.v4.b8.clamp, suld.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1072,7 +1072,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -1106,7 +1106,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -1190,7 +1190,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg;
     // Such as suld.b.a2d.b16.trap, suld.b.a2d.b16.clamp, suld.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -1200,7 +1200,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint32_t d_reg;
     // Such as suld.b.a2d.b32.trap, suld.b.a2d.b32.clamp, suld.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -1210,7 +1210,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
     uint64_t d_reg;
     // Such as suld.b.a2d.b64.trap, suld.b.a2d.b64.clamp, suld.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -1253,7 +1253,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a2d.v2.b8.trap, suld.b.a2d.v2.b8.clamp, suld.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1268,7 +1268,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[2];
     // Such as suld.b.a2d.v2.b16.trap, suld.b.a2d.v2.b16.clamp, suld.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -1278,7 +1278,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -1311,7 +1311,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -1344,7 +1344,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[4];
     // Such as suld.b.a2d.v4.b8.trap, suld.b.a2d.v4.b8.clamp, suld.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1361,7 +1361,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -1396,7 +1396,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];

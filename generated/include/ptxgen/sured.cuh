@@ -60,7 +60,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with s64", "PTXGEN_HAS_SURED_B_1D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.add.1d.u32.trap, sured.b.add.1d.u32.clamp, sured.b.add.1d.u32.zero, sured.b.max.1d.u32.trap,
     // sured.b.max.1d.u32.clamp, sured.b.max.1d.u32.zero, sured.b.min.1d.u32.trap, sured.b.min.1d.u32.clamp,
     // sured.b.min.1d.u32.zero
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.add.1d.s32.trap, sured.b.add.1d.s32.clamp, sured.b.add.1d.s32.zero, sured.b.max.1d.s32.trap,
     // sured.b.max.1d.s32.clamp, sured.b.max.1d.s32.zero, sured.b.min.1d.s32.trap, sured.b.min.1d.s32.clamp,
     // sured.b.min.1d.s32.zero
@@ -78,7 +78,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sured_b_a0f89b(coords[0]));
     // Such as sured.b.add.1d.u64.trap, sured.b.add.1d.u64.clamp, sured.b.add.1d.u64.zero, sured.b.max.1d.u64.trap,
     // sured.b.max.1d.u64.clamp, sured.b.max.1d.u64.zero, sured.b.min.1d.u64.trap, sured.b.min.1d.u64.clamp,
     // sured.b.min.1d.u64.zero
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sured_b_a0f89b(coords[0]));
     // Such as sured.b.max.1d.s64.trap, sured.b.max.1d.s64.clamp, sured.b.max.1d.s64.zero, sured.b.min.1d.s64.trap,
     // sured.b.min.1d.s64.clamp, sured.b.min.1d.s64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.and.1d.b32.trap, sured.b.and.1d.b32.clamp, sured.b.and.1d.b32.zero, sured.b.or.1d.b32.trap,
     // sured.b.or.1d.b32.clamp, sured.b.or.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -142,7 +142,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with s64", "PTXGEN_HAS_SURED_B_2D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.add.2d.u32.trap, sured.b.add.2d.u32.clamp, sured.b.add.2d.u32.zero, sured.b.max.2d.u32.trap,
     // sured.b.max.2d.u32.clamp, sured.b.max.2d.u32.zero, sured.b.min.2d.u32.trap, sured.b.min.2d.u32.clamp,
     // sured.b.min.2d.u32.zero
@@ -152,7 +152,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.add.2d.s32.trap, sured.b.add.2d.s32.clamp, sured.b.add.2d.s32.zero, sured.b.max.2d.s32.trap,
     // sured.b.max.2d.s32.clamp, sured.b.max.2d.s32.zero, sured.b.min.2d.s32.trap, sured.b.min.2d.s32.clamp,
     // sured.b.min.2d.s32.zero
@@ -162,7 +162,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sured_b_a0f89b(coords[0]));
     // Such as sured.b.add.2d.u64.trap, sured.b.add.2d.u64.clamp, sured.b.add.2d.u64.zero, sured.b.max.2d.u64.trap,
     // sured.b.max.2d.u64.clamp, sured.b.max.2d.u64.zero, sured.b.min.2d.u64.trap, sured.b.min.2d.u64.clamp,
     // sured.b.min.2d.u64.zero
@@ -172,7 +172,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sured_b_a0f89b(coords[0]));
     // Such as sured.b.max.2d.s64.trap, sured.b.max.2d.s64.clamp, sured.b.max.2d.s64.zero, sured.b.min.2d.s64.trap,
     // sured.b.min.2d.s64.clamp, sured.b.min.2d.s64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.and.2d.b32.trap, sured.b.and.2d.b32.clamp, sured.b.and.2d.b32.zero, sured.b.or.2d.b32.trap,
     // sured.b.or.2d.b32.clamp, sured.b.or.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -229,7 +229,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
   PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with s64", "PTXGEN_HAS_SURED_B_3D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.add.3d.u32.trap, sured.b.add.3d.u32.clamp, sured.b.add.3d.u32.zero, sured.b.max.3d.u32.trap,
     // sured.b.max.3d.u32.clamp, sured.b.max.3d.u32.zero, sured.b.min.3d.u32.trap, sured.b.min.3d.u32.clamp,
     // sured.b.min.3d.u32.zero
@@ -239,7 +239,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.add.3d.s32.trap, sured.b.add.3d.s32.clamp, sured.b.add.3d.s32.zero, sured.b.max.3d.s32.trap,
     // sured.b.max.3d.s32.clamp, sured.b.max.3d.s32.zero, sured.b.min.3d.s32.trap, sured.b.min.3d.s32.clamp,
     // sured.b.min.3d.s32.zero
@@ -249,7 +249,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sured_b_a0f89b(coords[0]));
     // Such as sured.b.add.3d.u64.trap, sured.b.add.3d.u64.clamp, sured.b.add.3d.u64.zero, sured.b.max.3d.u64.trap,
     // sured.b.max.3d.u64.clamp, sured.b.max.3d.u64.zero, sured.b.min.3d.u64.trap, sured.b.min.3d.u64.clamp,
     // sured.b.min.3d.u64.zero
@@ -259,7 +259,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sured_b_a0f89b(coords[0]));
     // Such as sured.b.max.3d.s64.trap, sured.b.max.3d.s64.clamp, sured.b.max.3d.s64.zero, sured.b.min.3d.s64.trap,
     // sured.b.min.3d.s64.clamp, sured.b.min.3d.s64.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sured_b_940b8f(coords[0]));
     // Such as sured.b.and.3d.b32.trap, sured.b.and.3d.b32.clamp, sured.b.and.3d.b32.zero, sured.b.or.3d.b32.trap,
     // sured.b.or.3d.b32.clamp, sured.b.or.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)

@@ -68,7 +68,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     // Such as sust.b.1d.b16.trap, sust.b.1d.b16.clamp, sust.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -76,7 +76,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     // Such as sust.b.1d.b32.trap, sust.b.1d.b32.clamp, sust.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -84,7 +84,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     // Such as sust.b.1d.b64.trap, sust.b.1d.b64.clamp, sust.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b8.trap, sust.b.1d.v2.b8.clamp, sust.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b16.trap, sust.b.1d.v2.b16.clamp, sust.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -149,7 +149,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v2.b32.trap, sust.b.1d.v2.b32.clamp, sust.b.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -158,7 +158,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.1d.v2.b64.trap, sust.b.1d.v2.b64.clamp, sust.b.1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b8.trap, sust.b.1d.v4.b8.clamp, sust.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -183,7 +183,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b16.trap, sust.b.1d.v4.b16.clamp, sust.b.1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
@@ -192,7 +192,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v4.b32.trap, sust.b.1d.v4.b32.clamp, sust.b.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
@@ -252,7 +252,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     // Such as sust.b.2d.b16.trap, sust.b.2d.b16.clamp, sust.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -260,7 +260,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     // Such as sust.b.2d.b32.trap, sust.b.2d.b32.clamp, sust.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     // Such as sust.b.2d.b64.trap, sust.b.2d.b64.clamp, sust.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -310,7 +310,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b8.trap, sust.b.2d.v2.b8.clamp, sust.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -324,7 +324,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b16.trap, sust.b.2d.v2.b16.clamp, sust.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -333,7 +333,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v2.b32.trap, sust.b.2d.v2.b32.clamp, sust.b.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.2d.v2.b64.trap, sust.b.2d.v2.b64.clamp, sust.b.2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -351,7 +351,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b8.trap, sust.b.2d.v4.b8.clamp, sust.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -367,7 +367,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b16.trap, sust.b.2d.v4.b16.clamp, sust.b.2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -376,7 +376,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v4.b32.trap, sust.b.2d.v4.b32.clamp, sust.b.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -436,7 +436,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     // Such as sust.b.3d.b16.trap, sust.b.3d.b16.clamp, sust.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -444,7 +444,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     // Such as sust.b.3d.b32.trap, sust.b.3d.b32.clamp, sust.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -452,7 +452,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     // Such as sust.b.3d.b64.trap, sust.b.3d.b64.clamp, sust.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -494,7 +494,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b8.trap, sust.b.3d.v2.b8.clamp, sust.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -508,7 +508,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b16.trap, sust.b.3d.v2.b16.clamp, sust.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -517,7 +517,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v2.b32.trap, sust.b.3d.v2.b32.clamp, sust.b.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -526,7 +526,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "r"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.3d.v2.b64.trap, sust.b.3d.v2.b64.clamp, sust.b.3d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -535,7 +535,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "l"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b8.trap, sust.b.3d.v4.b8.clamp, sust.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -551,7 +551,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b16.trap, sust.b.3d.v4.b16.clamp, sust.b.3d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
@@ -561,7 +561,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v4.b32.trap, sust.b.3d.v4.b32.clamp, sust.b.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
@@ -622,7 +622,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
     // Such as sust.b.a1d.b16.trap, sust.b.a1d.b16.clamp, sust.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -630,7 +630,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     // Such as sust.b.a1d.b32.trap, sust.b.a1d.b32.clamp, sust.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -638,7 +638,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a1d.b64.trap, sust.b.a1d.b64.clamp, sust.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -680,7 +680,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b8.trap, sust.b.a1d.v2.b8.clamp, sust.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -694,7 +694,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b16.trap, sust.b.a1d.v2.b16.clamp, sust.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -703,7 +703,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v2.b32.trap, sust.b.a1d.v2.b32.clamp, sust.b.a1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -712,7 +712,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a1d.v2.b64.trap, sust.b.a1d.v2.b64.clamp, sust.b.a1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -721,7 +721,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b8.trap, sust.b.a1d.v4.b8.clamp, sust.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -737,7 +737,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b16.trap, sust.b.a1d.v4.b16.clamp, sust.b.a1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -746,7 +746,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], cons
         "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v4.b32.trap, sust.b.a1d.v4.b32.clamp, sust.b.a1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -806,7 +806,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
     // Such as sust.b.a2d.b16.trap, sust.b.a2d.b16.clamp, sust.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -814,7 +814,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     // Such as sust.b.a2d.b32.trap, sust.b.a2d.b32.clamp, sust.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -822,7 +822,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a2d.b64.trap, sust.b.a2d.b64.clamp, sust.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -864,7 +864,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b8.trap, sust.b.a2d.v2.b8.clamp, sust.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -878,7 +878,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b16.trap, sust.b.a2d.v2.b16.clamp, sust.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -887,7 +887,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v2.b32.trap, sust.b.a2d.v2.b32.clamp, sust.b.a2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -896,7 +896,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "r"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a2d.v2.b64.trap, sust.b.a2d.v2.b64.clamp, sust.b.a2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -905,7 +905,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "l"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b8.trap, sust.b.a2d.v4.b8.clamp, sust.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -921,7 +921,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b16.trap, sust.b.a2d.v4.b16.clamp, sust.b.a2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
@@ -931,7 +931,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], cons
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v4.b32.trap, sust.b.a2d.v4.b32.clamp, sust.b.a2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,

@@ -14,6 +14,9 @@
 #include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/tcgen05_alloc.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/tcgen05_alloc.cuh"
 #endif
@@ -42,9 +45,8 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be 32, 64, 128, 256 or 512", columns == 32 || columns == 64 ||
-      columns == 128 || columns == 256 || columns == 512);
-  PTXGEN_CHECK(detail::checks::tcgen05_alloc_68e1d0(dst, columns));
+  PTXGEN_EXPECT(columns, tcgen05_alloc_867856(columns));
+  PTXGEN_CHECK(tcgen05_alloc_68e1d0(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.shared::cta.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
@@ -72,9 +74,8 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, space_t<Space>, DstPtr d
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be 32, 64, 128, 256 or 512", columns == 32 || columns == 64 ||
-      columns == 128 || columns == 256 || columns == 512);
-  PTXGEN_CHECK(detail::checks::tcgen05_alloc_68e1d0(dst, columns));
+  PTXGEN_EXPECT(columns, tcgen05_alloc_867856(columns));
+  PTXGEN_CHECK(tcgen05_alloc_68e1d0(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.alloc.cta_group::1.sync.aligned.b32 [%0], %1;"
@@ -108,11 +109,8 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, ui
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be a multiple of 32", columns % 32 == 0);
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be from 32 to 576", 32 <= columns && columns <= 576);
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be at most 512, or else sm must be 107", (columns <= 512) ||
-      (PTXGEN_SM == 107));
-  PTXGEN_CHECK(detail::checks::tcgen05_alloc_7e94eb(dst, columns));
+  PTXGEN_EXPECT(columns, tcgen05_alloc_f8a7c6(columns));
+  PTXGEN_CHECK(tcgen05_alloc_7e94eb(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32",
       "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -141,11 +139,8 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, space_t<Space>
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be a multiple of 32", columns % 32 == 0);
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be from 32 to 576", 32 <= columns && columns <= 576);
-  PTXGEN_EXPECT(columns, "tcgen05.alloc: columns must be at most 512, or else sm must be 107", (columns <= 512) ||
-      (PTXGEN_SM == 107));
-  PTXGEN_CHECK(detail::checks::tcgen05_alloc_7e94eb(dst, columns));
+  PTXGEN_EXPECT(columns, tcgen05_alloc_f8a7c6(columns));
+  PTXGEN_CHECK(tcgen05_alloc_7e94eb(dst, columns));
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.alloc.exclusive.cta_group::1.sync.aligned.b32 [%0], %1;"

@@ -44,7 +44,7 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.b64", "PTXGEN_HAS_TCGEN05_COMMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [%0];"
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.multicast::cluster.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -165,7 +165,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr ba
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.multicast::cluster::32b.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -223,7 +223,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 "
@@ -252,7 +252,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -281,7 +281,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 "
@@ -312,7 +312,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 "
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 "
@@ -373,7 +373,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 "

@@ -11,6 +11,9 @@
 #include "detail/refusal.cuh"
 #include "detail/operands/tmem_address.cuh"
 #include "detail/tags/cta_group.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/tcgen05_dealloc.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/tcgen05_dealloc.cuh"
 #endif
@@ -36,9 +39,8 @@ namespace ptxgen {
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
-  PTXGEN_EXPECT(columns, "tcgen05.dealloc: columns must be 32, 64, 128, 256 or 512", columns == 32 || columns == 64 ||
-      columns == 128 || columns == 256 || columns == 512);
-  PTXGEN_CHECK(detail::checks::tcgen05_dealloc_341350(columns));
+  PTXGEN_EXPECT(columns, tcgen05_dealloc_867856(columns));
+  PTXGEN_CHECK(tcgen05_dealloc_341350(columns));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;" : : "r"(taddr.bits), "r"(columns) : "memory");
@@ -64,11 +66,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
     uint32_t columns) {
-  PTXGEN_EXPECT(columns, "tcgen05.dealloc: columns must be a multiple of 32", columns % 32 == 0);
-  PTXGEN_EXPECT(columns, "tcgen05.dealloc: columns must be from 32 to 576", 32 <= columns && columns <= 576);
-  PTXGEN_EXPECT(columns, "tcgen05.dealloc: columns must be at most 512, or else sm must be 107", (columns <= 512) ||
-      (PTXGEN_SM == 107));
-  PTXGEN_CHECK(detail::checks::tcgen05_dealloc_9c62e7(columns));
+  PTXGEN_EXPECT(columns, tcgen05_dealloc_f8a7c6(columns));
+  PTXGEN_CHECK(tcgen05_dealloc_9c62e7(columns));
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -95,7 +95,7 @@ template <dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     uint32_t d_reg[2];
@@ -451,7 +451,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], detail
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     uint32_t d_reg[2];
@@ -804,7 +804,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... other
 template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -833,7 +833,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... ot
 template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -862,7 +862,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... ot
 template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -894,7 +894,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], de
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -926,7 +926,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], de
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -958,7 +958,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount]
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1005,7 +1005,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
     detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1036,7 +1036,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -1069,7 +1069,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1102,7 +1102,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1136,7 +1136,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -1170,7 +1170,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE

@@ -24,6 +24,9 @@
 #include "detail/tags/collector_b.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/tcgen05_mma.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/tcgen05_mma.cuh"
 #endif
@@ -1166,8 +1169,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1224,8 +1227,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGro
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1295,8 +1298,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1353,8 +1356,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1427,8 +1430,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_gr
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1474,8 +1477,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(kind_t<Kind>
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1521,8 +1524,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1568,8 +1571,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(kind_
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT(table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits));
+  PTXGEN_CHECK(tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");

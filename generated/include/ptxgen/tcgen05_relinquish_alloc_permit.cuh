@@ -29,7 +29,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
-  PTXGEN_CHECK(detail::checks::tcgen05_relinquish_alloc_permit_e16ea8());
+  PTXGEN_CHECK(tcgen05_relinquish_alloc_permit_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned",
       "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -9,6 +9,9 @@
 #include "detail/refusal.cuh"
 #include "detail/operands/tmem_address.cuh"
 #include "detail/tags/cta_group.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A || !PTXGEN_CAN_SPLICE)
+#include "detail/expects/tcgen05_shift.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/tcgen05_shift.cuh"
 #endif
@@ -31,8 +34,8 @@ namespace ptxgen {
 /// @param taddr The matrix; its lane is a multiple of 32.
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
-  PTXGEN_EXPECT(taddr.bits, "tcgen05.shift: taddr >> 16 must be a multiple of 32", (taddr.bits >> 16) % 32 == 0);
-  PTXGEN_CHECK(detail::checks::tcgen05_shift_ced395(taddr.bits));
+  PTXGEN_EXPECT(taddr.bits, tcgen05_shift_ced395(taddr.bits));
+  PTXGEN_CHECK(tcgen05_shift_ced395(taddr.bits));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down",
       "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -61,7 +61,7 @@ namespace ptxgen {
 template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B", true);
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -147,7 +147,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& va
 template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::tcgen05_st_16x128b_body_1<detail::tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b>(taddr, values);
@@ -259,7 +259,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
@@ -286,7 +286,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& v
 template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::tcgen05_st_16x256b_body_2<detail::tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b>(taddr, values);
@@ -312,7 +312,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
@@ -339,7 +339,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& v
 template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B", true);
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -425,7 +425,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
@@ -514,7 +514,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::tmem_address_operand taddr, n32_t
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
 #if PTXGEN_CAN_SPLICE
   return detail::tcgen05_st_16x32bx2_body_3<detail::tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2>(taddr,
@@ -544,7 +544,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::tmem_address_operand t
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE

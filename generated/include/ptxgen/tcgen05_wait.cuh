@@ -34,7 +34,7 @@ namespace ptxgen {
 /// @param registers What the loads write, so that the compiler uses it only after the wait.
 template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
-  PTXGEN_CHECK(detail::checks::tcgen05_wait_e16ea8());
+  PTXGEN_CHECK(tcgen05_wait_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::ld.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_LD", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::ld.sync.aligned;" : : : "memory");
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
 /// @param registers What the stores read.
 template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_st(Tied&... registers) {
-  PTXGEN_CHECK(detail::checks::tcgen05_wait_e16ea8());
+  PTXGEN_CHECK(tcgen05_wait_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::st.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_ST", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::st.sync.aligned;" : : : "memory");

@@ -43,7 +43,7 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy(sem_t<Sem>, scope_t<Scope>, void* dst
     n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");
   static_assert(SizeImm == 128, "tensormap.cp_fenceproxy: size must be 128");
-  PTXGEN_CHECK(detail::checks::tensormap_cp_fenceproxy_global_e225aa(dst, src));
+  PTXGEN_CHECK(tensormap_cp_fenceproxy_global_e225aa(dst, src));
   PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned",
       "PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY", true);
 #if PTXGEN_CAN_SPLICE

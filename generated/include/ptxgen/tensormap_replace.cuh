@@ -15,6 +15,9 @@
 #include "detail/refusal.cuh"
 #include "detail/hazards/tensormap_replace.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/tensormap_replace.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/tensormap_replace.cuh"
 #endif
@@ -56,19 +59,19 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_address.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.global_address.b1024.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
@@ -95,22 +98,22 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.rank.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_RANK", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(value, "tensormap.replace.tile: value must be at most 4", detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_b98c4b(map, detail::to<uint32_t>(value)));
+    PTXGEN_EXPECT(value, like(value, detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value))));
+    PTXGEN_CHECK(tensormap_replace_tile_b98c4b(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(value, "tensormap.replace.tile: value must be at most 4", detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_f24ea9(map, detail::to<uint32_t>(value)));
+    PTXGEN_EXPECT(value, like(value, detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value))));
+    PTXGEN_CHECK(tensormap_replace_tile_f24ea9(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(value, "tensormap.replace.tile: value must be at most 4", detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_be92f4(map, detail::to<uint32_t>(value)));
+    PTXGEN_EXPECT(value, like(value, detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value))));
+    PTXGEN_CHECK(tensormap_replace_tile_be92f4(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
@@ -139,19 +142,19 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.box_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_BOX_DIM", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.box_dim.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.box_dim.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -184,19 +187,19 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_DIM", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.global_dim.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.global_dim.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -230,19 +233,19 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(space_t<Space>, MapPtr map, 
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_STRIDE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -275,19 +278,19 @@ PTXGEN_DEVICE void tensormap_replace_element_size(space_t<Space>, MapPtr map, n3
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_SIZE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
@@ -320,7 +323,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -343,7 +346,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n
       : "memory");
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -366,7 +369,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n
       : "memory");
 #endif
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -416,37 +419,37 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
       "PTXGEN_HAS_BLACKWELL_PTX870", (detail::in_range(ValueImm, 13, 15)));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.elemtype.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE", true);
   if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -478,19 +481,19 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
   static_assert(detail::in_range(ValueImm, 0, 2), "tensormap.replace: value must be from 0 to 2");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.interleave_layout.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_INTERLEAVE_LAYOUT", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.interleave_layout.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.interleave_layout.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -522,37 +525,37 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
       "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", (ValueImm == 4));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.swizzle_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE", true);
   if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -584,19 +587,19 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
   static_assert(detail::in_range(ValueImm, 0, 1), "tensormap.replace: value must be from 0 to 1");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.fill_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.fill_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.fill_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
@@ -630,19 +633,19 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
   PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace.tile.swizzle_atomicity.b1024.b32",
       "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(tensormap_replace_tile_5458c1(map));
     asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(tensormap_replace_tile_bc78a7(map));
     asm volatile("tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(tensormap_replace_tile_ea7892(map));
     asm volatile("tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)

@@ -218,7 +218,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -494,7 +494,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
     const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -722,7 +722,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
     float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -875,7 +875,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -1092,7 +1092,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1368,7 +1368,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -1596,7 +1596,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
     float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -1749,7 +1749,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -1966,7 +1966,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2252,7 +2252,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
     const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -2862,7 +2862,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod,
     const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3142,7 +3142,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
     LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -3373,7 +3373,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const floa
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3529,7 +3529,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
     float lod, const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -3748,7 +3748,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod,
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4038,7 +4038,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
     LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -4279,7 +4279,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const floa
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4435,7 +4435,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
     float lod, const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -4664,7 +4664,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod,
     const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4964,7 +4964,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
     LodType lod, const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -5583,7 +5583,7 @@ PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const Coord
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5865,7 +5865,7 @@ PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t text
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -6098,7 +6098,7 @@ PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1],
     const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6256,7 +6256,7 @@ PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t text
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -6485,7 +6485,7 @@ PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const Coord
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6777,7 +6777,7 @@ PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t text
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -7020,7 +7020,7 @@ PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2],
     const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7183,7 +7183,7 @@ PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t text
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -7435,7 +7435,7 @@ PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const Coord
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7767,7 +7767,7 @@ PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t text
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
     const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -8458,7 +8458,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
     const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -8737,7 +8737,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -8968,7 +8968,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9124,7 +9124,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -9348,7 +9348,7 @@ PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
     LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9630,7 +9630,7 @@ PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t te
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -9863,7 +9863,7 @@ PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
     float lod, const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10021,7 +10021,7 @@ PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t te
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -10247,7 +10247,7 @@ PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t l
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10531,7 +10531,7 @@ PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -10766,7 +10766,7 @@ PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t l
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10926,7 +10926,7 @@ PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -11153,7 +11153,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11432,7 +11432,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -11663,7 +11663,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11819,7 +11819,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -12355,7 +12355,7 @@ PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
     LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12647,7 +12647,7 @@ PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t te
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -12890,7 +12890,7 @@ PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
     float lod, const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13048,7 +13048,7 @@ PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t te
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -13593,7 +13593,7 @@ PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t l
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13887,7 +13887,7 @@ PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -14145,7 +14145,7 @@ PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t l
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14319,7 +14319,7 @@ PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t tex
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -14873,7 +14873,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15027,7 +15027,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
@@ -15202,7 +15202,7 @@ PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t laye
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15358,7 +15358,7 @@ PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t textur
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];

@@ -139,7 +139,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -191,7 +191,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -380,7 +380,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& 
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -894,7 +894,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -950,7 +950,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint6
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1148,7 +1148,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1220,7 +1220,7 @@ PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {

@@ -34,7 +34,7 @@ namespace ptxgen {
 /// @return The outcome, the same in every member.
 template <class = void>
 PTXGEN_DEVICE bool vote_sync_all(bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::vote_sync_1746d5(members.bits));
+  PTXGEN_CHECK(vote_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -59,7 +59,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, detail::member_mask_operand members) {
 /// @return The outcome, the same in every member.
 template <class = void>
 PTXGEN_DEVICE bool vote_sync_any(bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::vote_sync_1746d5(members.bits));
+  PTXGEN_CHECK(vote_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -84,7 +84,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, detail::member_mask_operand members) {
 /// @return The outcome, the same in every member.
 template <class = void>
 PTXGEN_DEVICE bool vote_sync_uni(bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::vote_sync_1746d5(members.bits));
+  PTXGEN_CHECK(vote_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   uint32_t d;
   asm volatile("{\n\t"
@@ -109,7 +109,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, detail::member_mask_operand members) {
 /// @return Bit n is the vote of lane n, and 0 for a lane that is no member.
 template <class = void>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(detail::checks::vote_sync_ballot_1746d5(members.bits));
+  PTXGEN_CHECK(vote_sync_ballot_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   uint32_t d;
   asm volatile("{\n\t"

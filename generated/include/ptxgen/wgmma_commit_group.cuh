@@ -25,7 +25,7 @@ namespace ptxgen {
 /// @param registers Registers whose uses must stay on their side of the call.
 template <class... Tied>
 PTXGEN_DEVICE void wgmma_commit_group(Tied&... registers) {
-  PTXGEN_CHECK(detail::checks::wgmma_commit_group_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_commit_group_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.commit_group.sync.aligned", "PTXGEN_HAS_WGMMA_COMMIT_GROUP", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.commit_group.sync.aligned;" : : : "memory");

@@ -27,7 +27,7 @@ namespace ptxgen {
 /// @param registers The accumulators and registers of A, so that the compiler writes them before the fence.
 template <class... Tied>
 PTXGEN_DEVICE void wgmma_fence(Tied&... registers) {
-  PTXGEN_CHECK(detail::checks::wgmma_fence_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_fence_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", "PTXGEN_HAS_WGMMA_FENCE", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.fence.sync.aligned;" : : : "memory");

@@ -20,6 +20,9 @@
 #include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/wmma_load.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/wmma_load.cuh"
 #endif
@@ -137,7 +140,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -146,7 +149,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -155,7 +158,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -191,10 +194,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -203,10 +204,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -215,10 +214,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -257,7 +254,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -265,7 +262,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -273,7 +270,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -308,10 +305,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -319,10 +314,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -330,10 +323,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -423,7 +414,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -432,7 +423,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -441,7 +432,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -477,10 +468,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -489,10 +478,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -501,10 +488,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -543,7 +528,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -551,7 +536,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -559,7 +544,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -594,10 +579,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_0cf5e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_0cf5e4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -605,10 +588,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0a42b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0a42b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -616,10 +597,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_8e6a33(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_8e6a33(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -678,10 +657,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -690,10 +667,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -702,10 +677,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -714,10 +687,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -726,10 +697,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -738,10 +707,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -780,7 +747,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -789,7 +756,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -798,7 +765,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -834,10 +801,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -846,10 +811,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -858,10 +821,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -900,7 +861,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -909,7 +870,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -918,7 +879,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -954,10 +915,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -966,10 +925,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -978,10 +935,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1041,10 +996,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1053,10 +1006,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1065,10 +1016,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1077,10 +1026,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1089,10 +1036,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1101,10 +1046,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1142,7 +1085,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1150,7 +1093,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1158,7 +1101,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1192,10 +1135,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_ef5579(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1203,10 +1144,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1304b6(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1214,10 +1153,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1250,19 +1187,19 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -1290,25 +1227,22 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
-        (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_d7c05c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride));
+    PTXGEN_CHECK(wmma_load_d7c05c(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
-        (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_efbcd7(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride));
+    PTXGEN_CHECK(wmma_load_efbcd7(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
-        (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_88584d(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride));
+    PTXGEN_CHECK(wmma_load_88584d(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -1340,7 +1274,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1348,7 +1282,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1356,7 +1290,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1387,10 +1321,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1398,10 +1330,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1409,10 +1339,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1446,7 +1374,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1454,7 +1382,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1462,7 +1390,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1493,10 +1421,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1504,10 +1430,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1515,10 +1439,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1552,7 +1474,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1560,7 +1482,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1568,7 +1490,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1599,10 +1521,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
-        (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_a80b0a(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride));
+    PTXGEN_CHECK(wmma_load_a80b0a(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1610,10 +1530,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
-        (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_a6ec15(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride));
+    PTXGEN_CHECK(wmma_load_a6ec15(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1621,10 +1539,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
-        (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_617285(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride));
+    PTXGEN_CHECK(wmma_load_617285(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1662,7 +1578,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1671,7 +1587,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1680,7 +1596,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1716,10 +1632,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1728,10 +1642,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1740,10 +1652,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1782,7 +1692,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1790,7 +1700,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1798,7 +1708,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1833,10 +1743,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1844,10 +1752,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1855,10 +1761,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1948,7 +1852,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1957,7 +1861,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1966,7 +1870,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2002,10 +1906,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_612a17(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2014,10 +1916,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2026,10 +1926,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2068,7 +1966,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2076,7 +1974,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2084,7 +1982,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2119,10 +2017,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_81b453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_81b453(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2130,10 +2026,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b12333(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_b12333(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2141,10 +2035,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_da0e35(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_da0e35(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2203,10 +2095,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2215,10 +2105,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2227,10 +2115,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2239,10 +2125,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2251,10 +2135,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2263,10 +2145,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -2305,7 +2185,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2314,7 +2194,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2323,7 +2203,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2359,10 +2239,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2371,10 +2249,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2383,10 +2259,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2425,7 +2299,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2434,7 +2308,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2443,7 +2317,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2479,10 +2353,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2491,10 +2363,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2503,10 +2373,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2566,10 +2434,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2578,10 +2444,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2590,10 +2454,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2602,10 +2464,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2614,10 +2474,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2626,10 +2484,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2667,7 +2523,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2675,7 +2531,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2683,7 +2539,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2717,10 +2573,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2728,10 +2582,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2739,10 +2591,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2775,19 +2625,19 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -2815,25 +2665,22 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_017fe4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride));
+    PTXGEN_CHECK(wmma_load_017fe4(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_39036f(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride));
+    PTXGEN_CHECK(wmma_load_39036f(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_5ee7f5(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride));
+    PTXGEN_CHECK(wmma_load_5ee7f5(addr, stride));
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -2869,7 +2716,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2878,7 +2725,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2887,7 +2734,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2923,10 +2770,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2935,10 +2780,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2947,10 +2790,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -2989,7 +2830,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -2997,7 +2838,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3005,7 +2846,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3040,10 +2881,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3051,10 +2890,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3062,10 +2899,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3155,7 +2990,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3164,7 +2999,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3173,7 +3008,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3209,10 +3044,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3221,10 +3054,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3233,10 +3064,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3275,7 +3104,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3284,7 +3113,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3293,7 +3122,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3329,10 +3158,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_b354c4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3341,10 +3168,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_2577b4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3353,10 +3178,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_a0912c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3416,10 +3239,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3428,10 +3249,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_35d064(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3440,10 +3259,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3452,10 +3269,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_3b377b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3464,10 +3279,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3476,10 +3289,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride));
+    PTXGEN_CHECK(wmma_load_fca9eb(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3518,7 +3329,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3527,7 +3338,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3536,7 +3347,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3572,10 +3383,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_612a17(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3584,10 +3393,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3596,10 +3403,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -3638,7 +3443,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3646,7 +3451,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3654,7 +3459,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3689,10 +3494,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_81b453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_81b453(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3700,10 +3503,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_b12333(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_b12333(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3711,10 +3512,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_da0e35(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_da0e35(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3773,10 +3572,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3785,10 +3582,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_47fa05(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3797,10 +3592,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3809,10 +3602,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_776d65(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3821,10 +3612,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3833,10 +3622,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1c4063(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -3874,7 +3661,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3882,7 +3669,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3890,7 +3677,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3924,10 +3711,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3935,10 +3720,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3946,10 +3729,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -3982,19 +3763,19 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -4022,25 +3803,22 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_017fe4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride));
+    PTXGEN_CHECK(wmma_load_017fe4(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_39036f(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride));
+    PTXGEN_CHECK(wmma_load_39036f(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_5ee7f5(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride));
+    PTXGEN_CHECK(wmma_load_5ee7f5(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -4076,7 +3854,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4085,7 +3863,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4094,7 +3872,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4130,10 +3908,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4142,10 +3918,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4154,10 +3928,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4196,7 +3968,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4204,7 +3976,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4212,7 +3984,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4247,10 +4019,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4258,10 +4028,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4269,10 +4037,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4362,7 +4128,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4371,7 +4137,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4380,7 +4146,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4416,10 +4182,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4428,10 +4192,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4440,10 +4202,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4482,7 +4242,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4491,7 +4251,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4500,7 +4260,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4536,10 +4296,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4548,10 +4306,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4560,10 +4316,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4623,10 +4377,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4635,10 +4387,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_971453(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4647,10 +4397,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4659,10 +4407,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_99f34c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4671,10 +4417,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4683,10 +4427,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride));
+    PTXGEN_CHECK(wmma_load_5e6ddc(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -4725,7 +4467,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4734,7 +4476,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4743,7 +4485,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4779,10 +4521,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4791,10 +4531,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4803,10 +4541,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -4845,7 +4581,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4853,7 +4589,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4861,7 +4597,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4896,10 +4632,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_0cf5e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_0cf5e4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4907,10 +4641,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0a42b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0a42b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4918,10 +4650,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_8e6a33(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_8e6a33(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4980,10 +4710,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -4992,10 +4720,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_cfc76b(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5004,10 +4730,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5016,10 +4740,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_3396a4(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5028,10 +4750,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5040,10 +4760,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_4d58bc(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5081,7 +4799,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5089,7 +4807,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5097,7 +4815,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5131,10 +4849,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_ef5579(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5142,10 +4858,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1304b6(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5153,10 +4867,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5189,19 +4901,19 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
@@ -5229,25 +4941,22 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
-        (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_d7c05c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride));
+    PTXGEN_CHECK(wmma_load_d7c05c(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
-        (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_efbcd7(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride));
+    PTXGEN_CHECK(wmma_load_efbcd7(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 4", (stride == 0) ||
-        (stride >= 4));
-    PTXGEN_CHECK(detail::checks::wmma_load_88584d(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride));
+    PTXGEN_CHECK(wmma_load_88584d(addr, stride));
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -5279,7 +4988,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5287,7 +4996,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5295,7 +5004,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5326,10 +5035,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5337,10 +5044,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5348,10 +5053,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5385,7 +5088,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5393,7 +5096,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5401,7 +5104,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5432,10 +5135,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_9fc17c(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5443,10 +5144,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_6390b3(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5454,10 +5153,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_1d5eab(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5491,7 +5188,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5499,7 +5196,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5507,7 +5204,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -5538,10 +5235,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
-        (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_a80b0a(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride));
+    PTXGEN_CHECK(wmma_load_a80b0a(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5549,10 +5244,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
-        (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_a6ec15(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride));
+    PTXGEN_CHECK(wmma_load_a6ec15(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5560,10 +5253,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 128", (stride == 0) ||
-        (stride >= 128));
-    PTXGEN_CHECK(detail::checks::wmma_load_617285(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride));
+    PTXGEN_CHECK(wmma_load_617285(addr, stride));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -5601,7 +5292,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5609,7 +5300,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5617,7 +5308,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5652,10 +5343,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5663,10 +5352,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5674,10 +5361,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5738,10 +5423,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5750,10 +5433,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5762,10 +5443,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5774,10 +5453,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5786,10 +5463,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5798,10 +5473,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -5841,7 +5514,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5849,7 +5522,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5857,7 +5530,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5892,10 +5565,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_b354c4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5903,10 +5574,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_2577b4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5914,10 +5583,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_a0912c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -5978,10 +5645,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_4196e4(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -5990,10 +5655,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_4196e4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6002,10 +5665,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_d7b594(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6014,10 +5675,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_d7b594(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6026,10 +5685,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_52530c(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6038,10 +5695,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_52530c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6081,7 +5736,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6089,7 +5744,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6097,7 +5752,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6132,10 +5787,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_612a17(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6143,10 +5796,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6154,10 +5805,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6218,10 +5867,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_ef5579(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6230,10 +5877,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_ef5579(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6242,10 +5887,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1304b6(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6254,10 +5897,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1304b6(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6266,10 +5907,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_6dcaae(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6278,10 +5917,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6321,7 +5958,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6329,7 +5966,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6337,7 +5974,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6372,10 +6009,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_1190f3(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6383,10 +6018,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_87b383(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6394,10 +6027,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02551b(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6458,10 +6089,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6470,10 +6099,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6482,10 +6109,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6494,10 +6119,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6506,10 +6129,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6518,10 +6139,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6561,7 +6180,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6569,7 +6188,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6577,7 +6196,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6612,10 +6231,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_612a17(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6623,10 +6240,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_9d7bd8(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6634,10 +6249,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride));
+    PTXGEN_CHECK(wmma_load_e3b5c0(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6698,10 +6311,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_ef5579(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6710,10 +6321,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_ef5579(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6722,10 +6331,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1304b6(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6734,10 +6341,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_1304b6(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6746,10 +6351,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_6dcaae(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6758,10 +6361,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride));
+    PTXGEN_CHECK(wmma_load_6dcaae(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6801,7 +6402,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6809,7 +6410,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6817,7 +6418,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6852,10 +6453,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_b354c4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6863,10 +6462,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_2577b4(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6874,10 +6471,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride));
+    PTXGEN_CHECK(wmma_load_a0912c(addr, stride));
     uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -6938,10 +6533,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_4196e4(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6950,10 +6543,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_4196e4(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6962,10 +6553,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_d7b594(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6974,10 +6563,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_d7b594(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -6986,10 +6573,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_52530c(addr, stride));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -6998,10 +6583,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride));
+    PTXGEN_CHECK(wmma_load_52530c(addr, stride));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -7036,19 +6619,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr))
@@ -7076,28 +6659,22 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7128,19 +6705,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7168,28 +6745,22 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_a86ace(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_543b01(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_2af519(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7220,19 +6791,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7260,28 +6831,22 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7312,19 +6877,19 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7352,28 +6917,22 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7404,19 +6963,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr))
@@ -7444,28 +7003,22 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_e352d3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_7571a3(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride));
+    PTXGEN_CHECK(wmma_load_f0973b(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7496,19 +7049,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7536,28 +7089,22 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_a86ace(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_543b01(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_2af519(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7588,19 +7135,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7628,28 +7175,22 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
@@ -7680,19 +7221,19 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
@@ -7720,28 +7261,22 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_c68be4(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_f61c84(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride));
+    PTXGEN_CHECK(wmma_load_9d3182(addr, stride));
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)

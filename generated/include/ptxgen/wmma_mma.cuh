@@ -185,7 +185,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -224,7 +224,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -299,7 +299,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -337,7 +337,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -376,7 +376,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -415,7 +415,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -489,7 +489,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -528,7 +528,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -567,7 +567,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -603,7 +603,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -641,7 +641,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(DType (&d)[4], const AType
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -680,7 +680,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(DType (&d)[4], const AType
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -719,7 +719,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(float (&d)[8], const AType
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -755,7 +755,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -793,7 +793,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -832,7 +832,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -871,7 +871,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -907,7 +907,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -945,7 +945,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -984,7 +984,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1023,7 +1023,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1059,7 +1059,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1097,7 +1097,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(DType (&d)[4], const AType
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -1136,7 +1136,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(DType (&d)[4], const AType
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1175,7 +1175,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(float (&d)[8], const AType
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1211,7 +1211,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1249,7 +1249,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -1288,7 +1288,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1327,7 +1327,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1363,7 +1363,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -1440,7 +1440,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1479,7 +1479,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1515,7 +1515,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1553,7 +1553,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(DType (&d)[4], const AType
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -1592,7 +1592,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(DType (&d)[4], const AType
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1631,7 +1631,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(float (&d)[8], const AType
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1667,7 +1667,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(float (&d)[8], const AType
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1705,7 +1705,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -1744,7 +1744,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1783,7 +1783,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1819,7 +1819,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1857,7 +1857,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(DType (&d)[4], const AType 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
   uint32_t d_reg[4];
@@ -1896,7 +1896,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(DType (&d)[4], const AType 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
   uint32_t d_reg[4];
@@ -1935,7 +1935,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(float (&d)[8], const AType 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1971,7 +1971,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(float (&d)[8], const AType 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2008,7 +2008,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], c
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2042,7 +2042,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2077,7 +2077,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2112,7 +2112,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], c
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2146,7 +2146,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2181,7 +2181,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2216,7 +2216,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], c
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2250,7 +2250,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2285,7 +2285,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2320,7 +2320,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], c
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2354,7 +2354,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2389,7 +2389,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2424,7 +2424,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2458,7 +2458,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2492,7 +2492,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2526,7 +2526,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], co
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2557,7 +2557,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2584,7 +2584,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2611,7 +2611,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2638,7 +2638,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2665,7 +2665,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2692,7 +2692,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2719,7 +2719,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2746,7 +2746,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2773,7 +2773,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2800,7 +2800,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2827,7 +2827,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2854,7 +2854,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2881,7 +2881,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2908,7 +2908,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2935,7 +2935,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2962,7 +2962,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
     const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2989,7 +2989,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3016,7 +3016,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3043,7 +3043,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3070,7 +3070,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3100,7 +3100,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3134,7 +3134,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3168,7 +3168,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3202,7 +3202,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3236,7 +3236,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3270,7 +3270,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3304,7 +3304,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3338,7 +3338,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3372,7 +3372,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3406,7 +3406,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3440,7 +3440,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3474,7 +3474,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3508,7 +3508,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3542,7 +3542,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3576,7 +3576,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3610,7 +3610,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3644,7 +3644,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3678,7 +3678,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3712,7 +3712,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3746,7 +3746,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3780,7 +3780,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3814,7 +3814,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3848,7 +3848,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3882,7 +3882,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3916,7 +3916,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3950,7 +3950,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3984,7 +3984,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4018,7 +4018,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4052,7 +4052,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4086,7 +4086,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4120,7 +4120,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4154,7 +4154,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4188,7 +4188,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4222,7 +4222,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4256,7 +4256,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4290,7 +4290,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4324,7 +4324,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4358,7 +4358,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4392,7 +4392,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], con
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4426,7 +4426,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4460,7 +4460,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4494,7 +4494,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4528,7 +4528,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4562,7 +4562,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4596,7 +4596,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4630,7 +4630,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4664,7 +4664,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], cons
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4698,7 +4698,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4732,7 +4732,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4764,7 +4764,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4796,7 +4796,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4828,7 +4828,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4860,7 +4860,7 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_e16ea8());
+  PTXGEN_CHECK(wmma_mma_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4892,7 +4892,7 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(detail::checks::wmma_mma_e16ea8());
+  PTXGEN_CHECK(wmma_mma_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);

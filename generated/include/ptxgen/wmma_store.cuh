@@ -16,6 +16,9 @@
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
 #include "detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "detail/expects/wmma_store.cuh"
+#endif
 #ifdef PTXGEN_CHECKED
 #include "detail/checks/wmma_store.cuh"
 #endif
@@ -80,21 +83,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -130,10 +133,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride));
+    PTXGEN_CHECK(wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -141,10 +142,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride));
+    PTXGEN_CHECK(wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -152,10 +151,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride));
+    PTXGEN_CHECK(wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -220,10 +217,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -231,10 +226,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -242,10 +235,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -253,10 +244,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -264,10 +253,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -275,10 +262,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -318,21 +303,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -368,10 +353,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride));
+    PTXGEN_CHECK(wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -379,10 +362,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride));
+    PTXGEN_CHECK(wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -390,10 +371,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride));
+    PTXGEN_CHECK(wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -458,10 +437,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -469,10 +446,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -480,10 +455,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -491,10 +464,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -502,10 +473,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -513,10 +482,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -556,21 +523,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -606,10 +573,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride));
+    PTXGEN_CHECK(wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -617,10 +582,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride));
+    PTXGEN_CHECK(wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -628,10 +591,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride));
+    PTXGEN_CHECK(wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -696,10 +657,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -707,10 +666,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -718,10 +675,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -729,10 +684,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -740,10 +693,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -751,10 +702,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -794,21 +743,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -844,10 +793,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride));
+    PTXGEN_CHECK(wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -855,10 +802,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride));
+    PTXGEN_CHECK(wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -866,10 +811,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride));
+    PTXGEN_CHECK(wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -934,10 +877,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -945,10 +886,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -956,10 +895,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -967,10 +904,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -978,10 +913,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -989,10 +922,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1032,21 +963,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -1082,10 +1013,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride));
+    PTXGEN_CHECK(wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1093,10 +1022,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride));
+    PTXGEN_CHECK(wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1104,10 +1031,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride));
+    PTXGEN_CHECK(wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1172,10 +1097,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1183,10 +1106,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1194,10 +1115,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1205,10 +1124,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1216,10 +1133,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1227,10 +1142,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride));
+    PTXGEN_CHECK(wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1270,21 +1183,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
@@ -1320,10 +1233,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride));
+    PTXGEN_CHECK(wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1331,10 +1242,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride));
+    PTXGEN_CHECK(wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1342,10 +1251,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride));
+    PTXGEN_CHECK(wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1410,10 +1317,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1421,10 +1326,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1432,10 +1335,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1443,10 +1344,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1454,10 +1353,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1465,10 +1362,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 32", (stride == 0) ||
-        (stride >= 32));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride));
+    PTXGEN_CHECK(wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1503,21 +1398,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1547,30 +1442,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_e352d3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_7571a3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_f0973b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1603,19 +1492,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
@@ -1644,28 +1533,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_a86ace(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_543b01(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_2af519(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
@@ -1697,19 +1580,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -1738,28 +1621,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1791,19 +1668,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -1833,28 +1710,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -1886,21 +1757,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1930,30 +1801,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_e352d3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_7571a3(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride));
+    PTXGEN_CHECK(wmma_store_d_f0973b(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
       : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
@@ -1986,19 +1851,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
@@ -2027,28 +1892,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_a86ace(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_543b01(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_2af519(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
@@ -2080,19 +1939,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -2121,28 +1980,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
@@ -2174,19 +2027,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_store_d_6a1c7e(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(wmma_store_d_dba2fc(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_store_d_ce6a6a(addr));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
@@ -2216,28 +2069,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_c68be4(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_f61c84(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT(stride, "wmma.store.d: stride must be 0, or else stride must be at least 8", (stride == 0) ||
-        (stride >= 8));
-    PTXGEN_CHECK(detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride));
+    PTXGEN_CHECK(wmma_store_d_9d3182(addr, stride));
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)

@@ -17,7 +17,7 @@ def tests(form: model.Form) -> list[values.Test]:
     for own in form.expectations:
         is_about_place = any(f"{place}(" in own.test for place in expectations.PLACES)
         if not is_about_place or all(operand.space in (None, "generic", "global") for operand in own.operands):
-            found.append(values.test(own, opcode, known, known))
+            found.append(values.test(own, opcode, known))
     return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -40,9 +40,19 @@ class Headers:
 
     def checkers(self) -> Iterator[Variables]:
         if self._has_checkers:
-            bodies = (wrapper.body for wrapper in self._lowered.wrappers if not wrapper.core)
-            found = dict.fromkeys(check.checker for body in bodies for check in body.all_value_checks)
-            yield {"header": f"{self._prefix}/detail/{values.support(self.spec.stem)}.cuh", "checkers": list(found)}
+            yield self._checker_file("checks", (check.at_run_time for check in self._value_checks))
+
+    def expects(self) -> Iterator[Variables]:
+        if calls := [check.for_constants for check in self._value_checks if check.for_constants]:
+            yield self._checker_file("expects", calls)
+
+    def _checker_file(self, folder: str, calls: Iterable[values.CheckerCall]) -> Variables:
+        checkers = list(dict.fromkeys(call.checker for call in calls))
+        return {"header": f"{self._prefix}/detail/{folder}/{self.spec.stem}.cuh", "checkers": checkers}
+
+    @cached_property
+    def _value_checks(self) -> list[values.ValueCheck]:
+        return [check for own in self._lowered.wrappers if not own.core for check in own.body.all_value_checks]
 
     @cached_property
     def _has_checkers(self) -> bool:
@@ -82,9 +92,11 @@ class Headers:
         relative = header.removeprefix(f"{self._prefix}/")
         up = "../" * relative.count("/")
         found = layout.layout(functions, self._tables, self._macro)
-        checkers = values.support(self.spec.stem) if self._has_checkers else ""
+        wrappers = (wrapper for function in functions for wrapper in function.wrappers if not wrapper.core)
+        expecting = [own for own in wrappers if any(check.for_constants for check in own.body.all_value_checks)]
+        checked = {"has_checkers": self._has_checkers, "expects_if": self._read_if(expecting) if expecting else None}
         twin = f"detail/literal/{relative}" if found.written_out else ""
-        return {"header": header, "functions": functions, "up": up, "twin": twin, "checkers": checkers, **vars(found)}
+        return {"header": header, "functions": functions, "up": up, "twin": twin, **checked, **vars(found)}
 
     def _late_parts(self, variables: Variables) -> dict[str, str]:
         stem = variables["header"].removeprefix(f"{self._prefix}/").removesuffix(".cuh")

@@ -335,27 +335,19 @@
 #define PTXGEN_EARLY_CLOBBER 1
 #endif
 
-// PTXGEN_EXPECT(input, message, test) stops the build where the optimiser finds that the test fails. The input then
-// gets its value from an asm statement that is no PTX, and ptxas quotes the message as an error. Where the test holds or
-// is not known, that statement is unused, and nothing is left of it. A branch in its place would change the code around.
-// The optimiser cannot tell whether a thread ever takes the path to the call, so the message names the way out.
-// CUDA has the builtin from 13.4 on.
+// PTXGEN_EXPECT(input, call) passes an input through a function that refuses bad constants. See expects.cuh.
 #if defined(__CUDA_ARCH__) && !defined(PTXGEN_ALLOW_BAD_CONSTANTS) && !defined(__CUDACC_DEBUG__) \
   && ((defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__)) \
     || (defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1304))
-#define PTXGEN_EXPECT_IF(is_made, input, message, ...) do { unsigned refused_; \
-  asm("\"" message ". If no thread makes this call, define PTXGEN_ALLOW_BAD_CONSTANTS\";" : "=r"(refused_)); \
-  bool is_bad_ = !(__VA_ARGS__), is_known_ = __builtin_constant_p(is_bad_); \
-  const auto given_ = input, other_ = detail::to<decltype(input)>(refused_); \
-  input = (int(bool(is_made)) & is_known_ & is_bad_) ? other_ : given_; } while (false)
+#define PTXGEN_REFUSES_CONSTANTS
+#define PTXGEN_EXPECT(input, ...) input = detail::expects::__VA_ARGS__
 #else
-#define PTXGEN_EXPECT_IF(...) (void)0
+#define PTXGEN_EXPECT(...) (void)0
 #endif
-#define PTXGEN_EXPECT(input, message, ...) PTXGEN_EXPECT_IF(true, input, message, __VA_ARGS__)
 
 // PTXGEN_CHECK(code) is what only a build with PTXGEN_CHECKED runs. See checks.cuh.
 #ifdef PTXGEN_CHECKED
-#define PTXGEN_CHECK(...) __VA_ARGS__
+#define PTXGEN_CHECK(...) do { using namespace detail::checks; __VA_ARGS__; } while (false)
 #else
 #define PTXGEN_CHECK(...)
 #endif

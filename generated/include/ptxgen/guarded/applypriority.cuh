@@ -18,7 +18,7 @@ namespace ptxgen::guarded {
 template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_L2_evict_normal(bool guard, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "applypriority: size must be 128");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_6c591b(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_6c591b(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::applypriority_L2_evict_normal_fallback_1<Lazy>(addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("applypriority.L2::evict_normal",
@@ -36,7 +36,7 @@ PTXGEN_DEVICE void applypriority_L2_evict_normal(bool guard, space_t<Space>, con
     n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "applypriority takes space_global here");
   static_assert(SizeImm == 128, "applypriority: size must be 128");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_6c591b(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_6c591b(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::applypriority_L2_evict_normal_fallback_2<Lazy>(space_t<Space>{}, addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal",

@@ -8,6 +8,9 @@
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/applypriority_async_bulk.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -17,9 +20,8 @@ namespace ptxgen::guarded {
 
 template <class = void>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(bool guard, const void* addr, uint32_t size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "applypriority.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_c855e8(addr, size));
+  PTXGEN_EXPECT(size, applypriority_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_c855e8(addr, size));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -34,9 +36,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(bool guard, space_t<
     uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "applypriority.async.bulk takes space_global or space_generic here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "applypriority.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "applypriority.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_c855e8(addr, size));
+  PTXGEN_EXPECT(size, applypriority_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_c855e8(addr, size));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   if constexpr (Space == dot_space::global) {

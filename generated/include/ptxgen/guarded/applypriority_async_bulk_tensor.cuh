@@ -10,6 +10,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/applypriority_async_bulk_tensor.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -21,7 +24,7 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 1) {
@@ -73,7 +76,7 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -123,11 +126,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::applypriority_async_bulk_tensor_57c703(element_));
+    : coords) applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -148,14 +151,15 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
       "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) applypriority_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::applypriority_async_bulk_tensor_57c703(element_));
+    : coords) applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "applypriority.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_deee3c(base, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::applypriority_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_deee3c(base, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -167,9 +171,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-        "applypriority.async.bulk.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_65bc78(base, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::applypriority_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_65bc78(base, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -182,9 +187,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-        "applypriority.async.bulk.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_37b985(base, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::applypriority_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_37b985(base, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -197,7 +203,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -240,7 +246,7 @@ template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(bool guard, space_t<Space>,
     const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -262,7 +268,7 @@ template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address "
@@ -285,7 +291,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -296,7 +302,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(bool g
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::applypriority_async_bulk_tensor_77673b(element_));
+      : offsets) applypriority_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, "
         "%6}; }"
@@ -306,7 +312,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(bool g
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+      : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, "
         "%7, %8}; }"
@@ -334,7 +340,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -345,7 +351,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::applypriority_async_bulk_tensor_77673b(element_));
+      : offsets) applypriority_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, "
         "%1, {%2, %3, %4, %5}], {%6, %7}; }"
@@ -355,7 +361,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+      : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, "
         "%1, {%2, %3, %4, %5, %6}], {%7, %8, %9}; }"
@@ -383,8 +389,8 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_966fcd(map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
@@ -430,8 +436,8 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -476,9 +482,9 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(bool guard, space_t<Space>,
     const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_966fcd(map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+    : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
@@ -524,9 +530,9 @@ template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::applypriority_async_bulk_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::applypriority_async_bulk_tensor_cd6db0(element_));
+    : offsets) applypriority_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "

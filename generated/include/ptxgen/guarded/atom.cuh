@@ -54,9 +54,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.add.u32, atom.dec.u32, atom.inc.u32, atom.max.u32, atom.min.u32, atom.global.add.u32,
     // atom.global.dec.u32, atom.global.inc.u32, atom.global.max.u32, atom.global.min.u32, atom.cta.add.u32,
@@ -70,9 +70,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.add.s32, atom.max.s32, atom.min.s32, atom.global.add.s32, atom.global.max.s32, atom.global.min.s32,
     // atom.cta.add.s32, atom.cta.max.s32, atom.cta.min.s32, atom.cluster.add.s32, atom.cluster.max.s32,
@@ -86,9 +86,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.add.u64, atom.global.add.u64, atom.cta.add.u64, atom.cluster.add.u64, atom.gpu.add.u64,
     // atom.sys.add.u64, atom.acq_rel.add.u64, atom.acquire.add.u64, atom.relaxed.add.u64, atom.release.add.u64
@@ -101,9 +101,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -147,9 +147,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -193,9 +193,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -271,9 +271,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -349,7 +349,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.add.u32, atom.shared.dec.u32, atom.shared.inc.u32, atom.shared.max.u32, atom.shared.min.u32,
     // atom.cta.shared.add.u32, atom.cta.shared.dec.u32, atom.cta.shared.inc.u32, atom.cta.shared.max.u32,
@@ -363,7 +363,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.add.s32, atom.shared.max.s32, atom.shared.min.s32, atom.cta.shared.add.s32,
     // atom.cta.shared.max.s32, atom.cta.shared.min.s32, atom.cluster.shared.add.s32, atom.cluster.shared.max.s32,
@@ -377,7 +377,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.add.u64, atom.cta.shared.add.u64, atom.cluster.shared.add.u64, atom.gpu.shared.add.u64,
     // atom.sys.shared.add.u64, atom.acq_rel.shared.add.u64, atom.acquire.shared.add.u64, atom.relaxed.shared.add.u64,
@@ -391,7 +391,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.add.f32, atom.cta.shared.add.f32, atom.cluster.shared.add.f32, atom.gpu.shared.add.f32,
     // atom.sys.shared.add.f32, atom.acq_rel.shared.add.f32, atom.acquire.shared.add.f32, atom.relaxed.shared.add.f32,
@@ -405,7 +405,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.add.f64, atom.cta.shared.add.f64, atom.cluster.shared.add.f64, atom.gpu.shared.add.f64,
     // atom.sys.shared.add.f64, atom.acq_rel.shared.add.f64, atom.acquire.shared.add.f64, atom.relaxed.shared.add.f64,
@@ -419,7 +419,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.max.u64, atom.shared.min.u64, atom.cta.shared.max.u64, atom.cta.shared.min.u64,
     // atom.cluster.shared.max.u64, atom.cluster.shared.min.u64, atom.gpu.shared.max.u64, atom.gpu.shared.min.u64,
@@ -433,7 +433,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.max.s64, atom.shared.min.s64, atom.cta.shared.max.s64, atom.cta.shared.min.s64,
     // atom.cluster.shared.max.s64, atom.cluster.shared.min.s64, atom.gpu.shared.max.s64, atom.gpu.shared.min.s64,
@@ -447,7 +447,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.add.u32, atom.shared::cluster.dec.u32, atom.shared::cluster.inc.u32,
     // atom.shared::cluster.max.u32, atom.shared::cluster.min.u32, atom.cta.shared::cluster.add.u32,
@@ -461,7 +461,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.add.s32, atom.shared::cluster.max.s32, atom.shared::cluster.min.s32,
     // atom.cta.shared::cluster.add.s32, atom.cta.shared::cluster.max.s32, atom.cta.shared::cluster.min.s32,
@@ -475,7 +475,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.add.u64, atom.cta.shared::cluster.add.u64, atom.cluster.shared::cluster.add.u64,
     // atom.gpu.shared::cluster.add.u64, atom.sys.shared::cluster.add.u64, atom.acq_rel.shared::cluster.add.u64,
@@ -489,7 +489,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
@@ -533,7 +533,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -577,7 +577,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -655,7 +655,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -734,9 +734,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.and.b32, atom.or.b32, atom.xor.b32, atom.exch.b32, atom.global.and.b32, atom.global.or.b32,
     // atom.global.xor.b32, atom.global.exch.b32, atom.cta.and.b32, atom.cta.or.b32, atom.cta.xor.b32,
@@ -751,9 +751,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -860,9 +860,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as atom.exch.b128, atom.global.exch.b128, atom.cta.exch.b128, atom.cluster.exch.b128, atom.gpu.exch.b128,
@@ -885,7 +885,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.and.b32, atom.shared.or.b32, atom.shared.xor.b32, atom.shared.exch.b32,
     // atom.cta.shared.and.b32, atom.cta.shared.or.b32, atom.cta.shared.xor.b32, atom.cta.shared.exch.b32,
@@ -899,7 +899,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.and.b64, atom.shared.or.b64, atom.shared.xor.b64, atom.shared.exch.b64,
     // atom.cta.shared.and.b64, atom.cta.shared.or.b64, atom.cta.shared.xor.b64, atom.cta.shared.exch.b64,
@@ -913,7 +913,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_5ff41d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as atom.shared.exch.b128, atom.cta.shared.exch.b128, atom.cluster.shared.exch.b128,
@@ -936,7 +936,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.and.b32, atom.shared::cluster.or.b32, atom.shared::cluster.xor.b32,
     // atom.shared::cluster.exch.b32, atom.cta.shared::cluster.and.b32, atom.cta.shared::cluster.or.b32,
@@ -950,7 +950,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -1059,7 +1059,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3ad8f4(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as atom.shared::cluster.exch.b128, atom.cta.shared::cluster.exch.b128,
@@ -1140,9 +1140,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.cas.b16, atom.global.cas.b16, atom.cta.cas.b16, atom.cluster.cas.b16, atom.gpu.cas.b16,
     // atom.sys.cas.b16, atom.acq_rel.cas.b16, atom.acquire.cas.b16, atom.relaxed.cas.b16, atom.release.cas.b16
@@ -1155,9 +1155,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.cas.b32, atom.global.cas.b32, atom.cta.cas.b32, atom.cluster.cas.b32, atom.gpu.cas.b32,
     // atom.sys.cas.b32, atom.acq_rel.cas.b32, atom.acquire.cas.b32, atom.relaxed.cas.b32, atom.release.cas.b32
@@ -1170,9 +1170,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.cas.b64, atom.global.cas.b64, atom.cta.cas.b64, atom.cluster.cas.b64, atom.gpu.cas.b64,
     // atom.sys.cas.b64, atom.acq_rel.cas.b64, atom.acquire.cas.b64, atom.relaxed.cas.b64, atom.release.cas.b64
@@ -1185,9 +1185,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1211,7 +1211,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_d5e9c8(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.cas.b16, atom.cta.shared.cas.b16, atom.cluster.shared.cas.b16, atom.gpu.shared.cas.b16,
     // atom.sys.shared.cas.b16, atom.acq_rel.shared.cas.b16, atom.acquire.shared.cas.b16, atom.relaxed.shared.cas.b16,
@@ -1224,7 +1224,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.cas.b32, atom.cta.shared.cas.b32, atom.cluster.shared.cas.b32, atom.gpu.shared.cas.b32,
     // atom.sys.shared.cas.b32, atom.acq_rel.shared.cas.b32, atom.acquire.shared.cas.b32, atom.relaxed.shared.cas.b32,
@@ -1237,7 +1237,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared.cas.b64, atom.cta.shared.cas.b64, atom.cluster.shared.cas.b64, atom.gpu.shared.cas.b64,
     // atom.sys.shared.cas.b64, atom.acq_rel.shared.cas.b64, atom.acquire.shared.cas.b64, atom.relaxed.shared.cas.b64,
@@ -1250,7 +1250,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_5ff41d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1275,7 +1275,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e95ee9(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.cas.b16, atom.cta.shared::cluster.cas.b16, atom.cluster.shared::cluster.cas.b16,
     // atom.gpu.shared::cluster.cas.b16, atom.sys.shared::cluster.cas.b16, atom.acq_rel.shared::cluster.cas.b16,
@@ -1288,7 +1288,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
     // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.acq_rel.shared::cluster.cas.b32,
@@ -1301,7 +1301,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
     // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.acq_rel.shared::cluster.cas.b64,
@@ -1314,7 +1314,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3ad8f4(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1383,14 +1383,14 @@ PTXGEN_DEVICE void atom(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_fallback_24<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("atom.add.f32",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       // Such as atom.add.v2.f32, atom.global.add.v2.f32, atom.cta.add.v2.f32, atom.cluster.add.v2.f32,
       // atom.gpu.add.v2.f32, atom.sys.add.v2.f32, atom.acq_rel.add.v2.f32, atom.acquire.add.v2.f32,
       // atom.relaxed.add.v2.f32, atom.release.add.v2.f32
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE void atom(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       // Such as atom.add.v4.f32, atom.global.add.v4.f32, atom.cta.add.v4.f32, atom.cluster.add.v4.f32,
       // atom.gpu.add.v4.f32, atom.sys.add.v4.f32, atom.acq_rel.add.v4.f32, atom.acquire.add.v4.f32,
       // atom.relaxed.add.v4.f32, atom.release.add.v4.f32
@@ -1479,7 +1479,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
       "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value, policy)) {
@@ -1494,7 +1494,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
         !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.add.L2::cache_hint.u32, atom.dec.L2::cache_hint.u32, atom.inc.L2::cache_hint.u32,
       // atom.max.L2::cache_hint.u32, atom.min.L2::cache_hint.u32, atom.global.add.L2::cache_hint.u32,
@@ -1508,7 +1508,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.add.L2::cache_hint.s32, atom.max.L2::cache_hint.s32, atom.min.L2::cache_hint.s32,
       // atom.global.add.L2::cache_hint.s32, atom.global.max.L2::cache_hint.s32, atom.global.min.L2::cache_hint.s32,
@@ -1521,7 +1521,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.add.L2::cache_hint.u64, atom.global.add.L2::cache_hint.u64, atom.cta.add.L2::cache_hint.u64,
       // atom.cluster.add.L2::cache_hint.u64, atom.gpu.add.L2::cache_hint.u64, atom.sys.add.L2::cache_hint.u64,
@@ -1534,7 +1534,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
       // Such as atom.add.L2::cache_hint.f32, atom.global.add.L2::cache_hint.f32, atom.cta.add.L2::cache_hint.f32,
       // atom.cluster.add.L2::cache_hint.f32, atom.gpu.add.L2::cache_hint.f32, atom.sys.add.L2::cache_hint.f32,
@@ -1547,7 +1547,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
       // Such as atom.add.L2::cache_hint.f64, atom.global.add.L2::cache_hint.f64, atom.cta.add.L2::cache_hint.f64,
       // atom.cluster.add.L2::cache_hint.f64, atom.gpu.add.L2::cache_hint.f64, atom.sys.add.L2::cache_hint.f64,
@@ -1560,7 +1560,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.max.L2::cache_hint.u64, atom.min.L2::cache_hint.u64, atom.global.max.L2::cache_hint.u64,
       // atom.global.min.L2::cache_hint.u64, atom.cta.max.L2::cache_hint.u64, atom.cta.min.L2::cache_hint.u64,
@@ -1573,7 +1573,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.max.L2::cache_hint.s64, atom.min.L2::cache_hint.s64, atom.global.max.L2::cache_hint.s64,
       // atom.global.min.L2::cache_hint.s64, atom.cta.max.L2::cache_hint.s64, atom.cta.min.L2::cache_hint.s64,
@@ -1587,7 +1587,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.and.L2::cache_hint.b32, atom.or.L2::cache_hint.b32, atom.xor.L2::cache_hint.b32,
       // atom.exch.L2::cache_hint.b32, atom.global.and.L2::cache_hint.b32, atom.global.or.L2::cache_hint.b32,
@@ -1601,7 +1601,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as atom.and.L2::cache_hint.b64, atom.or.L2::cache_hint.b64, atom.xor.L2::cache_hint.b64,
       // atom.exch.L2::cache_hint.b64, atom.global.and.L2::cache_hint.b64, atom.global.or.L2::cache_hint.b64,
@@ -1614,7 +1614,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as atom.exch.L2::cache_hint.b128, atom.global.exch.L2::cache_hint.b128, atom.cta.exch.L2::cache_hint.b128,
@@ -1681,7 +1681,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, sp
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d,
       addr, value, policy)) {
@@ -1689,7 +1689,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       // Such as atom.add.L2::cache_hint.v2.f32, atom.global.add.L2::cache_hint.v2.f32,
       // atom.cta.add.L2::cache_hint.v2.f32, atom.cluster.add.L2::cache_hint.v2.f32, atom.gpu.add.L2::cache_hint.v2.f32,
       // atom.sys.add.L2::cache_hint.v2.f32, atom.acq_rel.add.L2::cache_hint.v2.f32
@@ -1700,7 +1700,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, sp
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       // Such as atom.add.L2::cache_hint.v4.f32, atom.global.add.L2::cache_hint.v4.f32,
       // atom.cta.add.L2::cache_hint.v4.f32, atom.cluster.add.L2::cache_hint.v4.f32, atom.gpu.add.L2::cache_hint.v4.f32,
       // atom.sys.add.L2::cache_hint.v4.f32, atom.acq_rel.add.L2::cache_hint.v4.f32
@@ -1792,9 +1792,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, s
   PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", "PTXGEN_HAS_ATOM_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
     // Such as atom.add.noftz.f16, atom.global.add.noftz.f16, atom.cta.add.noftz.f16, atom.cluster.add.noftz.f16,
     // atom.gpu.add.noftz.f16, atom.sys.add.noftz.f16, atom.acq_rel.add.noftz.f16, atom.acquire.add.noftz.f16,
@@ -1807,7 +1807,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, s
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_d5e9c8(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
     // Such as atom.shared.add.noftz.f16, atom.cta.shared.add.noftz.f16, atom.cluster.shared.add.noftz.f16,
     // atom.gpu.shared.add.noftz.f16, atom.sys.shared.add.noftz.f16, atom.acq_rel.shared.add.noftz.f16,
@@ -1820,7 +1820,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, s
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e95ee9(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
     // Such as atom.shared::cluster.add.noftz.f16, atom.cta.shared::cluster.add.noftz.f16,
     // atom.cluster.shared::cluster.add.noftz.f16, atom.gpu.shared::cluster.add.noftz.f16,
@@ -1880,7 +1880,7 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
       value)) {
@@ -1888,7 +1888,7 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v2.f16, atom.max.noftz.v2.f16, atom.min.noftz.v2.f16, atom.global.add.noftz.v2.f16,
@@ -1902,7 +1902,7 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v4.f16, atom.max.noftz.v4.f16, atom.min.noftz.v4.f16, atom.global.add.noftz.v4.f16,
@@ -1916,7 +1916,7 @@ PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v8.f16, atom.max.noftz.v8.f16, atom.min.noftz.v8.f16, atom.global.add.noftz.v8.f16,
@@ -2010,9 +2010,9 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -2056,7 +2056,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, Returned>(guard);
     // Such as atom.shared.add.noftz.f16x2, atom.cta.shared.add.noftz.f16x2, atom.cluster.shared.add.noftz.f16x2,
     // atom.gpu.shared.add.noftz.f16x2, atom.sys.shared.add.noftz.f16x2, atom.acq_rel.shared.add.noftz.f16x2,
@@ -2069,7 +2069,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>,
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::if_false<uint32_t, Returned>(guard);
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
@@ -2159,7 +2159,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
       value)) {
@@ -2167,7 +2167,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v2.f16x2, atom.max.noftz.v2.f16x2, atom.min.noftz.v2.f16x2,
@@ -2181,7 +2181,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v4.f16x2, atom.max.noftz.v4.f16x2, atom.min.noftz.v4.f16x2,
@@ -2275,9 +2275,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, 
         "sm_70 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e69c24(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
       auto d = detail::if_false<uint16_t, Returned>(guard);
       // Such as atom.add.noftz.bf16, atom.global.add.noftz.bf16, atom.cta.add.noftz.bf16, atom.cluster.add.noftz.bf16,
       // atom.gpu.add.noftz.bf16, atom.sys.add.noftz.bf16, atom.acq_rel.add.noftz.bf16, atom.acquire.add.noftz.bf16,
@@ -2290,7 +2290,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, 
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_d5e9c8(addr));
       auto d = detail::if_false<uint16_t, Returned>(guard);
       // Such as atom.shared.add.noftz.bf16, atom.cta.shared.add.noftz.bf16, atom.cluster.shared.add.noftz.bf16,
       // atom.gpu.shared.add.noftz.bf16, atom.sys.shared.add.noftz.bf16, atom.acq_rel.shared.add.noftz.bf16,
@@ -2303,7 +2303,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, 
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_e95ee9(addr));
       auto d = detail::if_false<uint16_t, Returned>(guard);
       // Such as atom.shared::cluster.add.noftz.bf16, atom.cta.shared::cluster.add.noftz.bf16,
       // atom.cluster.shared::cluster.add.noftz.bf16, atom.gpu.shared::cluster.add.noftz.bf16,
@@ -2364,7 +2364,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
       value)) {
@@ -2372,7 +2372,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v2.bf16, atom.max.noftz.v2.bf16, atom.min.noftz.v2.bf16, atom.global.add.noftz.v2.bf16,
@@ -2386,7 +2386,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v4.bf16, atom.max.noftz.v4.bf16, atom.min.noftz.v4.bf16, atom.global.add.noftz.v4.bf16,
@@ -2400,7 +2400,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.v8.bf16, atom.max.noftz.v8.bf16, atom.min.noftz.v8.bf16, atom.global.add.noftz.v8.bf16,
@@ -2495,9 +2495,9 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
         "sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
         PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -2541,7 +2541,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
       auto d = detail::if_false<uint32_t, Returned>(guard);
       // Such as atom.shared.add.noftz.bf16x2, atom.cta.shared.add.noftz.bf16x2, atom.cluster.shared.add.noftz.bf16x2,
       // atom.gpu.shared.add.noftz.bf16x2, atom.sys.shared.add.noftz.bf16x2, atom.acq_rel.shared.add.noftz.bf16x2,
@@ -2554,7 +2554,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>
         : "memory");
       return detail::to<Returned>(d);
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       auto d = detail::if_false<uint32_t, Returned>(guard);
       // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
@@ -2645,7 +2645,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
       value)) {
@@ -2653,7 +2653,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v2.bf16x2, atom.max.noftz.v2.bf16x2, atom.min.noftz.v2.bf16x2,
@@ -2667,7 +2667,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.v4.bf16x2, atom.max.noftz.v4.bf16x2, atom.min.noftz.v4.bf16x2,
@@ -2758,9 +2758,9 @@ PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<
         true);
     PTXGEN_NEEDS_SPLICING("atom");
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
       auto d = detail::if_false<float, float>(guard);
       // Such as atom.add.noftz.f32, atom.global.add.noftz.f32, atom.cta.add.noftz.f32, atom.cluster.add.noftz.f32,
       // atom.gpu.add.noftz.f32, atom.sys.add.noftz.f32, atom.acq_rel.add.noftz.f32, atom.acquire.add.noftz.f32,
@@ -2773,7 +2773,7 @@ PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<
         : "memory");
       return d;
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
       auto d = detail::if_false<float, float>(guard);
       // Such as atom.shared.add.noftz.f32, atom.cta.shared.add.noftz.f32, atom.cluster.shared.add.noftz.f32,
       // atom.gpu.shared.add.noftz.f32, atom.sys.shared.add.noftz.f32, atom.acq_rel.shared.add.noftz.f32,
@@ -2785,7 +2785,7 @@ PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<
         : "memory");
       return d;
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
       auto d = detail::if_false<float, float>(guard);
       // Such as atom.shared::cluster.add.noftz.f32, atom.cta.shared::cluster.add.noftz.f32,
       // atom.cluster.shared::cluster.add.noftz.f32, atom.gpu.shared::cluster.add.noftz.f32,
@@ -2841,7 +2841,7 @@ PTXGEN_DEVICE void atom_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr,
       value)) {
@@ -2849,7 +2849,7 @@ PTXGEN_DEVICE void atom_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
         "PTXGEN_HAS_ATOM_NOFTZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("atom");
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       // Such as atom.add.noftz.v2.f32, atom.global.add.noftz.v2.f32, atom.cta.add.noftz.v2.f32,
       // atom.cluster.add.noftz.v2.f32, atom.gpu.add.noftz.v2.f32, atom.sys.add.noftz.v2.f32,
       // atom.acq_rel.add.noftz.v2.f32, atom.acquire.add.noftz.v2.f32, atom.relaxed.add.noftz.v2.f32
@@ -2860,7 +2860,7 @@ PTXGEN_DEVICE void atom_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       // Such as atom.add.noftz.v4.f32, atom.global.add.noftz.v4.f32, atom.cta.add.noftz.v4.f32,
       // atom.cluster.add.noftz.v4.f32, atom.gpu.add.noftz.v4.f32, atom.sys.add.noftz.v4.f32,
       // atom.acq_rel.add.noftz.v4.f32, atom.acquire.add.noftz.v4.f32, atom.relaxed.add.noftz.v4.f32
@@ -2940,8 +2940,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(Guard guard, sem_t<Sem>, sco
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) atom_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_f16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -3007,7 +3007,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value, policy)) {
@@ -3015,7 +3015,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.f16, atom.max.noftz.L2::cache_hint.v2.f16,
@@ -3029,7 +3029,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.f16, atom.max.noftz.L2::cache_hint.v4.f16,
@@ -3045,7 +3045,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v8.f16, atom.max.noftz.L2::cache_hint.v8.f16,
@@ -3135,8 +3135,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(Guard guard, sem_t<Sem>, s
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_f16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -3203,7 +3203,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_
   static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value, policy)) {
@@ -3211,7 +3211,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.f16x2, atom.max.noftz.L2::cache_hint.v2.f16x2,
@@ -3225,7 +3225,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.f16x2, atom.max.noftz.L2::cache_hint.v4.f16x2,
@@ -3314,8 +3314,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(Guard guard, sem_t<Sem>, sc
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) atom_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_bf16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -3380,7 +3380,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value, policy)) {
@@ -3388,7 +3388,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.bf16, atom.max.noftz.L2::cache_hint.v2.bf16,
@@ -3402,7 +3402,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.bf16, atom.max.noftz.L2::cache_hint.v4.bf16,
@@ -3418,7 +3418,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 8 && ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v8.bf16, atom.max.noftz.L2::cache_hint.v8.bf16,
@@ -3508,8 +3508,8 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(Guard guard, sem_t<Sem>, 
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_bf16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -3574,7 +3574,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope
   static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, d, addr, value, policy)) {
@@ -3582,7 +3582,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v2.bf16x2, atom.max.noftz.L2::cache_hint.v2.bf16x2,
@@ -3596,7 +3596,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as atom.add.noftz.L2::cache_hint.v4.bf16x2, atom.max.noftz.L2::cache_hint.v4.bf16x2,
@@ -3682,8 +3682,8 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(Guard guard, sem_t<Sem>, scope_t<Sc
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
       addr, value, policy)) {
@@ -3738,7 +3738,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scop
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::atom_noftz_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
       d, addr, value, policy)) {
@@ -3746,7 +3746,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scop
         "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("atom");
     if constexpr (DCount == 2 && ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
       // Such as atom.add.noftz.L2::cache_hint.v2.f32, atom.global.add.noftz.L2::cache_hint.v2.f32,
       // atom.cta.add.noftz.L2::cache_hint.v2.f32, atom.cluster.add.noftz.L2::cache_hint.v2.f32,
       // atom.gpu.add.noftz.L2::cache_hint.v2.f32, atom.sys.add.noftz.L2::cache_hint.v2.f32
@@ -3757,7 +3757,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scop
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (DCount == 4 && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
       // Such as atom.add.noftz.L2::cache_hint.v4.f32, atom.global.add.noftz.L2::cache_hint.v4.f32,
       // atom.cta.add.noftz.L2::cache_hint.v4.f32, atom.cluster.add.noftz.L2::cache_hint.v4.f32,
       // atom.gpu.add.noftz.L2::cache_hint.v4.f32, atom.sys.add.noftz.L2::cache_hint.v4.f32

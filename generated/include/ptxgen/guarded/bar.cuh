@@ -6,6 +6,9 @@
 #include "../bar.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/tags/op.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/bar.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -13,8 +16,8 @@ namespace ptxgen::guarded {
 
 template <class = void>
 PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_sync_6c627f(id));
+  PTXGEN_EXPECT(id, bar_sync_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_sync_6c627f(id));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ bar.sync %0; }"
     :
     : "r"(id), "r"(detail::bit(guard))
@@ -23,9 +26,8 @@ PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id) {
 
 template <class = void>
 PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_sync_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_sync_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_sync_0039b7(id, threads));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bar.sync %0, %1; }"
     :
     : "r"(id), "r"(threads), "r"(detail::bit(guard))
@@ -33,10 +35,8 @@ PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id, uint32_t threads) {
 }
 
 PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.arrive: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_arrive_6f9f26(id, threads));
+  PTXGEN_EXPECT(id, bar_arrive_e8400d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_arrive_6f9f26(id, threads));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bar.arrive %0, %1; }"
     :
     : "r"(id), "r"(threads), "r"(detail::bit(guard))
@@ -45,8 +45,8 @@ PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
@@ -63,9 +63,8 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
@@ -82,8 +81,8 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, 
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -103,9 +102,8 @@ PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -125,8 +123,8 @@ PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool 
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -146,9 +144,8 @@ PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
@@ -169,8 +166,8 @@ PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, uint32_t threads, bool v
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_6c627f(id));
+  PTXGEN_EXPECT(id, bar_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_6c627f(id));
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile("{\n\t"
@@ -206,9 +203,8 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "bar.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "bar.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, bar_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_red_0039b7(id, threads));
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile("{\n\t"

@@ -13,7 +13,7 @@ namespace ptxgen::guarded {
 
 template <class = void>
 PTXGEN_DEVICE void bar_warp_sync(bool guard, uint32_t members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bar_warp_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) bar_warp_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", "PTXGEN_HAS_BAR_WARP_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ bar.warp.sync %0; }"
     :

@@ -7,6 +7,9 @@
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/tags/op.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/barrier.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,8 +17,8 @@ namespace ptxgen::guarded {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_sync_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_sync_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ barrier.sync %0; }"
     :
@@ -25,9 +28,8 @@ PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_sync_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_sync_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.sync %0, %1; }"
     :
@@ -37,8 +39,8 @@ PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id, uint32_t threads) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_sync_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_sync_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ barrier.sync.aligned %0; }"
     :
@@ -48,9 +50,8 @@ PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.sync: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.sync: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_sync_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_sync_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_sync_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.sync.aligned %0, %1; }"
     :
@@ -60,10 +61,8 @@ PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id, uint32_t thread
 
 template <class = void>
 PTXGEN_DEVICE void barrier_arrive(bool guard, uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.arrive: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_arrive_6f9f26(id, threads));
+  PTXGEN_EXPECT(id, barrier_arrive_e8400d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_arrive_6f9f26(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", "PTXGEN_HAS_BARRIER_ARRIVE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.arrive %0, %1; }"
     :
@@ -73,10 +72,8 @@ PTXGEN_DEVICE void barrier_arrive(bool guard, uint32_t id, uint32_t threads) {
 
 template <class = void>
 PTXGEN_DEVICE void barrier_arrive_aligned(bool guard, uint32_t id, uint32_t threads) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.arrive: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.arrive: threads must be above 0", threads > 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_arrive_6f9f26(id, threads));
+  PTXGEN_EXPECT(id, barrier_arrive_e8400d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_arrive_6f9f26(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", "PTXGEN_HAS_BARRIER_ARRIVE_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.arrive.aligned %0, %1; }"
     :
@@ -86,8 +83,8 @@ PTXGEN_DEVICE void barrier_arrive_aligned(bool guard, uint32_t id, uint32_t thre
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -105,9 +102,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -125,8 +121,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threa
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -144,9 +140,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool v
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"
@@ -164,8 +159,8 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -186,9 +181,8 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -209,8 +203,8 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, b
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -231,9 +225,8 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) 
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -254,8 +247,8 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t th
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -276,9 +269,8 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -299,8 +291,8 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bo
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -321,9 +313,8 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
 
 template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -345,8 +336,8 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t thr
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
@@ -383,9 +374,8 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
@@ -422,8 +412,8 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t thre
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_6c627f(id));
+  PTXGEN_EXPECT(id, barrier_red_6c627f(id, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_6c627f(id));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
@@ -460,9 +450,8 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool 
 template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), id, "barrier.red: id must be from 0 to 15", id <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), threads, "barrier.red: threads must be a multiple of 32", threads % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::barrier_red_0039b7(id, threads));
+  PTXGEN_EXPECT(id, barrier_red_41b65d(id, threads, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) barrier_red_0039b7(id, threads));
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)

@@ -6,6 +6,9 @@
 #include "../bfe.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/hazards/bfe.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/bfe.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -13,9 +16,8 @@ namespace ptxgen::guarded {
 
 template <class AType, class Guard>
 PTXGEN_DEVICE AType bfe(Guard guard, AType a, uint32_t pos, uint32_t len) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), pos, "bfe: pos must be from 0 to 255", pos <= 255);
-  PTXGEN_EXPECT_IF(detail::bit(guard), len, "bfe: len must be from 0 to 255", len <= 255);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bfe_628190(pos, len));
+  PTXGEN_EXPECT(pos, bfe_628190(pos, len, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bfe_628190(pos, len));
   if constexpr (detail::is<'u', 32, AType>) {
     auto d = detail::if_false<uint32_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ bfe.u32 %0, %1, %2, %3; }"

@@ -8,6 +8,9 @@
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
 #include "../detail/hazards/bfi.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/bfi.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -16,9 +19,8 @@ namespace ptxgen::guarded {
 template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
     class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType bfi(Guard guard, AGiven a, BGiven b, uint32_t pos, uint32_t len) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), pos, "bfi: pos must be from 0 to 255", pos <= 255);
-  PTXGEN_EXPECT_IF(detail::bit(guard), len, "bfi: len must be from 0 to 255", len <= 255);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::bfi_628190(pos, len));
+  PTXGEN_EXPECT(pos, bfi_628190(pos, len, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) bfi_628190(pos, len));
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
 #if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
     auto d = detail::if_false<uint32_t, AType>(guard);

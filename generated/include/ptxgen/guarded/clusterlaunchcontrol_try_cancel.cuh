@@ -23,7 +23,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(bool guard, AnswerPtr answer,
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(if (detail::bit(guard)) clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -43,7 +43,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(bool guard, space_t<Space>, A
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(if (detail::bit(guard)) clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   if constexpr (Space == dot_space::shared) {
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(bool guard, AnswerP
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(if (detail::bit(guard)) clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(bool guard, space_t
       "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
+  PTXGEN_CHECK(if (detail::bit(guard)) clusterlaunchcontrol_try_cancel_async_6d2ed5(answer, barrier));
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "

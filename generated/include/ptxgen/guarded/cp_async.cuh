@@ -17,6 +17,9 @@
 #include "../detail/tags/cop.cuh"
 #include "../detail/tags/prefetch_size.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/cp_async.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -32,7 +35,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::cp_async_ca_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag",
         "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -61,8 +64,8 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_EXPECT_IF(detail::bit(guard), valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_ca_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag",
@@ -93,7 +96,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_ca_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global",
@@ -129,7 +132,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_ca_L2_cache_hint_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint",
@@ -167,8 +170,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_EXPECT_IF(detail::bit(guard), valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_ca_L2_cache_hint_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint",
@@ -207,7 +210,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void*
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_ca_L2_cache_hint_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint",
@@ -263,7 +266,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_fallback_1<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{}, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag",
@@ -306,8 +309,8 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_fallback_2<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{}, valid,
       Hints{}...)) {
@@ -353,7 +356,7 @@ PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, 
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_fallback_3<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{}, ignore,
       Hints{}...)) {
@@ -410,7 +413,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_L2_cache_hint_fallback_1<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{},
       policy, Hints{}...)) {
@@ -471,8 +474,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_L2_cache_hint_fallback_2<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{}, valid,
       policy, Hints{}...)) {
@@ -535,7 +538,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_L2_cache_hint_fallback_3<Lazy>(space_t<To>{}, space_t<From>{}, dst, src, n32_t<SizeImm>{},
       ignore, policy, Hints{}...)) {
@@ -618,7 +621,7 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::cp_async_cg_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag",
         "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -647,8 +650,8 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_EXPECT_IF(detail::bit(guard), valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_cg_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag",
@@ -679,7 +682,7 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_cg_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global",
@@ -716,7 +719,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_f282fc(dst, src, SizeImm));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_f282fc(dst, src, SizeImm));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_cg_L2_cache_hint_fallback_1<Lazy>(dst, src, n32_t<SizeImm>{}, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint",
@@ -754,8 +757,8 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_EXPECT_IF(detail::bit(guard), valid.bits, "cp.async: valid must be from 0 to size", valid.bits <= SizeImm);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_63e856(dst, SizeImm, valid.bits, src));
+  PTXGEN_EXPECT(valid.bits, cp_async_2c38d8(valid.bits, SizeImm, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_63e856(dst, SizeImm, valid.bits, src));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_cg_L2_cache_hint_fallback_2<Lazy>(dst, src, n32_t<SizeImm>{}, valid, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint",
@@ -794,7 +797,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void*
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_1305b1(dst, SizeImm, src, ignore.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_1305b1(dst, SizeImm, src, ignore.bits));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_cg_L2_cache_hint_fallback_3<Lazy>(dst, src, n32_t<SizeImm>{}, ignore, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint",

@@ -16,6 +16,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/cp_async_bulk.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -39,9 +42,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
     // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -52,9 +54,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled,
     // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -87,9 +88,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, DstPtr 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
       "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -112,9 +112,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -151,9 +150,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared &&
       From == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5ff9f4(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.b128,
     // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.b128,
@@ -168,9 +166,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster &&
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
     // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.b128,
@@ -184,9 +181,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> &&
       To == dot_space::cluster && From == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5a1797(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5a1797(dst, src, barrier, size));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, "
@@ -205,9 +201,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
         : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared &&
       From == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5ff9f4(dst, src, barrier, size));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3]; }"
       :
@@ -217,9 +212,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
       From == dot_space::global) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3]; }"
       :
@@ -228,9 +222,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster &&
       From == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5a1797(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5a1797(dst, src, barrier, size));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3]; }"
       :
@@ -267,9 +260,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   if constexpr (To == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
     // cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -281,9 +273,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.b128,
     // cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::validity::per_16bytes::80000000.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -318,9 +309,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128,
@@ -348,9 +338,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.b128
@@ -367,9 +356,8 @@ template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.bulk.global.shared::cta.bulk_group "
       "[%0], [%1], %2; }"
@@ -384,9 +372,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -413,9 +400,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], "
@@ -439,9 +425,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint
@@ -480,9 +465,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
     // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -494,9 +478,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
     // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -507,9 +490,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_5ff9f4(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -521,9 +503,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
     // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -581,9 +562,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128,
@@ -611,9 +591,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.mbarrier::report::disabled.L2::cache_hint.b128
@@ -631,9 +610,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<
     uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -649,9 +627,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<S
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -678,9 +655,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, space_t<To>, space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], %2, [%3], "
@@ -704,9 +680,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, space_t<To>, space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled
@@ -732,9 +707,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, sem_t<Sem>, scope_t<S
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128,
@@ -762,9 +736,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, sem_t<Sem>, scope_t<S
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.b128
@@ -788,9 +761,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, space_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint [%0], "
@@ -814,9 +786,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, space_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint
@@ -843,9 +814,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, sem_t<S
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128,
@@ -873,9 +843,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, sem_t<S
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint.b128
@@ -906,12 +875,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(bool guard, space_t<To>, space_t<Fro
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first,
-      skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob",
       "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -932,12 +897,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(bool guard, sem_t<Sem>, scope_t<Scop
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first,
-      skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128,
@@ -961,12 +922,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(bool guard, space_t<To
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first,
-      skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -989,12 +946,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(bool guard, sem_t<Sem>
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT_IF(detail::bit(guard), skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first,
-      skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128,
@@ -1022,9 +975,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(bool guard, space_t<To>, space_t<From>,
     uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK",
       true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -1040,9 +992,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(bool guard, sem_t<Sem>, scope_t<Scope>,
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
@@ -1061,9 +1012,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(bool guard, space_t<To>, 
     uint32_t size, detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -1079,9 +1029,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(bool guard, sem_t<Sem>, s
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");

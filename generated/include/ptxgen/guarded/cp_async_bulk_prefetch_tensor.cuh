@@ -10,6 +10,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && ((PTXGEN_SM_107F) || PTXGEN_FALLS_BACK || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/cp_async_bulk_prefetch_tensor.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -21,7 +24,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
@@ -76,7 +79,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
@@ -131,11 +134,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+    : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes,
       coords)) {
@@ -160,17 +163,18 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+    : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_3<Lazy>(space_t<Space>{}, map, base, sizes,
       strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-          detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -182,9 +186,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-          "cp.async.bulk.prefetch.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -197,9 +202,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-          "cp.async.bulk.prefetch.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -212,7 +218,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -256,7 +262,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map,
       coords)) {
@@ -283,7 +289,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords)) {
@@ -310,7 +316,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -325,7 +331,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6}; }"
         :
@@ -334,7 +340,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}; }"
         :
@@ -362,7 +368,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, offsets)) {
@@ -378,7 +384,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(b
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
           "%4, %5}], {%6, %7}; }"
@@ -388,7 +394,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(b
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
           "%4, %5, %6}], {%7, %8, %9}; }"
@@ -417,8 +423,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -466,8 +472,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets)) {
@@ -516,9 +522,9 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map, coords,
       offsets)) {
@@ -567,9 +573,9 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(bool guard, space_t<Space>,
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets)) {
@@ -618,7 +624,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
@@ -668,11 +674,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+    : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -696,17 +702,18 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+    : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_3<Lazy>(space_t<Space>{}, map, base, sizes, strides,
       strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-          detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -718,9 +725,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-          "cp.async.bulk.prefetch.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -733,9 +741,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-          "cp.async.bulk.prefetch.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -748,7 +757,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -792,7 +801,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
@@ -821,7 +830,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets)) {
@@ -836,7 +845,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, 
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, "
           "%7}; }"
@@ -846,7 +855,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, 
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], "
           "{%7, %8, %9}; }"
@@ -875,8 +884,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets)) {
@@ -927,9 +936,9 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, offsets)) {
@@ -980,7 +989,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
@@ -1036,11 +1045,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
     const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+    : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base, sizes, coords,
       policy)) {
@@ -1065,17 +1074,18 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+    : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_override_fallback_3<Lazy>(space_t<Space>{}, map, base, sizes, strides,
       strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-          detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1087,9 +1097,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-          "cp.async.bulk.prefetch.tensor: strides_high must be below 256", detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1102,9 +1113,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT_IF(detail::bit(guard), strides_high,
-          "cp.async.bulk.prefetch.tensor: strides_high must be below 4096", detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map,
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high),
+          detail::bit(guard))));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1117,7 +1129,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+      PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
@@ -1161,7 +1173,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(bool guard, space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       policy)) {
@@ -1189,7 +1201,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, spa
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1206,7 +1218,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, spa
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
           "%4, %5}], {%6, %7}, %8; }"
@@ -1216,7 +1228,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, spa
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
           "%4, %5, %6}], {%7, %8, %9}, %10; }"
@@ -1246,8 +1258,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(bool guard, s
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1297,9 +1309,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(bool guar
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{}, map, base, coords,
       offsets, policy)) {
@@ -1418,7 +1430,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
@@ -1472,7 +1484,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
@@ -1486,7 +1498,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<S
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6}; }"
         :
@@ -1495,7 +1507,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<S
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}; }"
         :
@@ -1523,7 +1535,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_fallback_1<Lazy>(space_t<Space>{}, map, coords, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
@@ -1580,7 +1592,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Spac
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",
@@ -1595,7 +1607,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Spac
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7; }"
         :
@@ -1604,7 +1616,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Spac
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
       PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-        : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+        : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, "
           "%9; }"
@@ -1635,7 +1647,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_fallback_1<Lazy>(space_t<Space>{}, map, coords)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
@@ -1660,8 +1672,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
@@ -1708,9 +1720,9 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
@@ -1757,7 +1769,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_tile_gather4_fallback_1<Lazy>(space_t<Space>{}, map, coords, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
@@ -1784,8 +1796,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets, policy)) {
     PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
@@ -1833,9 +1845,9 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(bool guard, space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::cp_async_bulk_prefetch_tensor_im2col_w_128_fallback_1<Lazy>(space_t<Space>{}, map, coords, offsets,
       policy)) {

@@ -17,6 +17,9 @@
 #include "../detail/tags/cta_group.cuh"
 #include "../detail/tags/report_mechanism.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/cp_async_bulk_tensor.cuh"
+#endif
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 #include "../detail/shared/guarded_cp_async_bulk_tensor_im2col_w_body_1.cuh"
 #endif
@@ -61,7 +64,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2}], "
@@ -72,7 +75,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 [%0], [%1, {%2}], "
@@ -84,7 +87,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2}], [%3]; "
@@ -95,7 +98,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 [%0], [%1, {%2, "
@@ -106,7 +109,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 [%0], [%1, {%2, "
@@ -118,7 +121,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 [%0], [%1, {%2, %3}], "
@@ -129,7 +132,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, "
@@ -140,7 +143,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, "
@@ -152,7 +155,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, "
@@ -163,7 +166,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, "
@@ -174,7 +177,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, "
@@ -186,7 +189,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, "
@@ -197,7 +200,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, "
@@ -208,7 +211,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, "
@@ -220,7 +223,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, "
@@ -232,7 +235,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2}], "
@@ -250,7 +253,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2}], "
         "[%3]; }"
@@ -259,7 +262,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -271,7 +274,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -289,7 +292,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3}], [%4]; }"
@@ -299,7 +302,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -311,7 +314,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -330,7 +333,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, "
         "%4}], [%5]; }"
@@ -340,7 +343,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -352,7 +355,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -371,7 +374,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, "
         "%4, %5}], [%6]; }"
@@ -381,7 +384,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -393,7 +396,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -412,7 +415,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, "
         "%4, %5, %6}], [%7]; }"
@@ -422,7 +425,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -471,7 +474,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -617,9 +620,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, 
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
       true);
   if constexpr (CoordsCount == 1) {
@@ -709,7 +711,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint "
@@ -720,7 +722,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint "
@@ -732,7 +734,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], "
@@ -743,7 +745,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint "
@@ -754,7 +756,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint "
@@ -766,7 +768,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], "
@@ -777,7 +779,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
@@ -788,7 +790,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
@@ -800,7 +802,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], "
@@ -812,7 +814,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
@@ -823,7 +825,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
@@ -835,7 +837,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], "
@@ -847,7 +849,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
@@ -859,7 +861,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
@@ -872,7 +874,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], "
@@ -884,7 +886,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -903,7 +905,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4; }"
@@ -913,7 +915,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -925,7 +927,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -944,7 +946,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3}], [%4], %5; }"
@@ -954,7 +956,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -966,7 +968,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -985,7 +987,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], %6; }"
@@ -995,7 +997,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -1007,7 +1009,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -1026,7 +1028,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7; }"
@@ -1036,7 +1038,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1048,7 +1050,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -1067,7 +1069,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
@@ -1077,7 +1079,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1129,7 +1131,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -1280,9 +1282,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, s
     const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
@@ -1375,7 +1376,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, "
@@ -1386,7 +1387,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, "
@@ -1398,7 +1399,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, "
@@ -1410,9 +1411,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, "
@@ -1424,9 +1424,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, "
@@ -1439,9 +1438,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, "
@@ -1453,9 +1451,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12 [%0], [%1, "
@@ -1467,9 +1464,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12 [%0], [%1, "
@@ -1482,9 +1478,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13 [%0], [%1, {%2, %3, "
@@ -1496,7 +1491,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1515,7 +1510,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4}], [%5], {%6}; }"
@@ -1526,7 +1521,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -1538,9 +1533,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1559,9 +1553,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4, %5}], [%6], {%7, %8}; }"
@@ -1572,9 +1565,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1587,9 +1579,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
@@ -1610,9 +1601,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
         "%3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
@@ -1624,9 +1614,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1679,7 +1668,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -1701,8 +1690,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12 "
@@ -1714,8 +1702,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14 "
@@ -1737,8 +1724,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1750,8 +1736,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1842,7 +1827,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
@@ -1854,7 +1839,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
@@ -1867,7 +1852,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], "
@@ -1879,9 +1864,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
@@ -1893,9 +1877,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
@@ -1908,9 +1891,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], "
@@ -1922,9 +1904,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint "
@@ -1936,9 +1917,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint "
@@ -1951,9 +1931,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint [%0], "
@@ -1965,7 +1944,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -1984,7 +1963,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }"
@@ -1995,7 +1974,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -2008,9 +1987,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -2029,9 +2007,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
@@ -2042,9 +2019,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -2057,9 +2033,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
           "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -2080,9 +2055,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
@@ -2094,9 +2068,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -2152,7 +2125,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -2175,8 +2148,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint "
@@ -2188,8 +2160,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint "
@@ -2211,8 +2182,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -2224,8 +2194,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -2298,9 +2267,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(bool guard, space_t<To>, 
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
   if constexpr (CoordsCount == 3) {
@@ -2343,9 +2311,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool guard,
     const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -2401,7 +2368,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster "
@@ -2425,7 +2392,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -2468,7 +2435,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -2480,7 +2447,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -2493,7 +2460,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -2506,7 +2473,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
           "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
@@ -2525,7 +2492,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
         : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4, %5, %6}], [%7]; }"
@@ -2535,7 +2502,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1
@@ -2580,7 +2547,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, sp
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
@@ -2626,7 +2593,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
@@ -2650,7 +2617,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -2696,7 +2663,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -2709,7 +2676,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -2723,7 +2690,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -2736,7 +2703,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
           "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
@@ -2755,7 +2722,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
         : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
@@ -2765,7 +2732,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -2813,7 +2780,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
@@ -2859,7 +2826,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with any "
       "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -2908,8 +2875,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -3043,7 +3010,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3099,8 +3066,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3250,8 +3217,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, sp
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with any "
       "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -3296,9 +3262,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, sp
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -3432,8 +3397,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, s
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3483,9 +3447,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -3610,9 +3573,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(bool guard, space_t<To>, s
     const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -3636,9 +3598,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(bool guard, 
     const void* map, const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -3692,7 +3653,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address "
@@ -3702,7 +3663,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address "
@@ -3713,7 +3674,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address "
@@ -3723,7 +3684,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address "
@@ -3733,7 +3694,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address "
@@ -3744,7 +3705,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address "
@@ -3754,7 +3715,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address "
@@ -3764,7 +3725,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address "
@@ -3775,7 +3736,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address "
@@ -3785,7 +3746,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
@@ -3795,7 +3756,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
@@ -3806,7 +3767,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address "
@@ -3817,7 +3778,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
@@ -3828,7 +3789,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
@@ -3840,7 +3801,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.override::global_address "
@@ -3872,13 +3833,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -3889,7 +3849,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -3901,7 +3861,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -3932,7 +3892,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -4009,16 +3969,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_681155(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_681155(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4033,9 +3993,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_67809a(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_67809a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4050,9 +4011,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4067,9 +4029,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_230bba(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_230bba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4085,9 +4048,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4103,9 +4067,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4121,9 +4086,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_cee673(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_cee673(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4139,9 +4105,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4157,9 +4124,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4176,7 +4144,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -4193,7 +4161,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -4210,7 +4178,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -4238,9 +4206,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -4293,11 +4260,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -4319,14 +4285,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_260542(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4339,9 +4305,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_9518a8(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4354,9 +4321,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_539bf5(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4370,7 +4338,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
@@ -4448,7 +4416,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address "
@@ -4458,7 +4426,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address "
@@ -4469,7 +4437,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address "
@@ -4479,7 +4447,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address "
@@ -4489,7 +4457,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address "
@@ -4500,7 +4468,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address "
@@ -4511,7 +4479,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address "
@@ -4521,7 +4489,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address "
@@ -4532,7 +4500,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address "
@@ -4543,7 +4511,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
@@ -4554,7 +4522,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
@@ -4566,7 +4534,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
@@ -4577,7 +4545,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
@@ -4588,7 +4556,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
@@ -4600,7 +4568,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
@@ -4632,13 +4600,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -4649,7 +4616,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -4661,7 +4628,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -4694,7 +4661,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -4771,16 +4738,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_681155(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_681155(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4795,9 +4762,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_67809a(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_67809a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4812,9 +4780,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4829,9 +4798,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_230bba(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_230bba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4847,9 +4817,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4865,9 +4836,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4883,9 +4855,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_cee673(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_cee673(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4901,9 +4874,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4919,9 +4893,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -4939,7 +4914,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -4956,7 +4931,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -4973,7 +4948,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -5001,9 +4976,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -5058,11 +5032,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -5086,14 +5059,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_260542(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5106,9 +5079,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_9518a8(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5121,9 +5095,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_539bf5(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5137,7 +5112,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -5215,7 +5190,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(bool guard, space_t<To>, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -5294,7 +5269,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -5367,11 +5342,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5405,15 +5379,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5427,9 +5401,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
         "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5444,9 +5419,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5463,7 +5439,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -5524,7 +5500,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(bool guard, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -5604,7 +5580,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -5678,11 +5654,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5716,15 +5691,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+    : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5738,9 +5713,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
         "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5755,9 +5731,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -5774,7 +5751,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -5837,7 +5814,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(bool guard, space_
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
@@ -5848,7 +5825,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(bool guard, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
@@ -5860,7 +5837,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(bool guard, space_
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.override::global_address "
@@ -5890,7 +5867,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(bool guard, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
@@ -5928,7 +5905,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(bool
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
@@ -5939,7 +5916,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(bool
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
@@ -5951,7 +5928,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(bool
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
@@ -5982,7 +5959,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(bool
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
@@ -6018,7 +5995,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(bool guard, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
@@ -6054,7 +6031,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(bool
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
@@ -6090,7 +6067,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
@@ -6127,7 +6104,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
@@ -6167,7 +6144,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
@@ -6178,7 +6155,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
@@ -6189,7 +6166,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.override::global_address "
@@ -6201,9 +6178,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
@@ -6215,9 +6191,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
@@ -6229,9 +6204,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.override::global_address "
@@ -6243,9 +6217,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address "
@@ -6257,9 +6230,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address "
@@ -6271,9 +6243,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.override::global_address "
@@ -6304,7 +6275,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -6318,8 +6289,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address "
@@ -6330,8 +6300,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.override::global_address "
@@ -6375,7 +6344,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
@@ -6387,7 +6356,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
@@ -6399,7 +6368,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
@@ -6411,9 +6380,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
@@ -6425,9 +6393,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
@@ -6439,9 +6406,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
@@ -6453,9 +6419,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address "
@@ -6467,9 +6432,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address "
@@ -6481,9 +6445,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address "
@@ -6514,7 +6477,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -6528,8 +6491,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address "
@@ -6540,8 +6502,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%15%16.L2::cache_hint.override::global_address "
@@ -6581,7 +6542,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(bool guard, space_t<To
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override>(guard,
@@ -6607,8 +6568,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(bool guard, space_t<To
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6671,7 +6632,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(bool gua
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(guard,
@@ -6698,8 +6659,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(bool gua
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6761,8 +6722,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(bool guard, space_
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override>(guard,
@@ -6788,9 +6748,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(bool guard, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6853,8 +6812,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(bool
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(guard,
@@ -6881,9 +6839,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(bool
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -6947,7 +6904,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(bool guard, space_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -6961,8 +6918,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(bool guard, space_t
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 "
@@ -6973,8 +6929,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(bool guard, space_t
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14 "
@@ -7015,7 +6970,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(bool guard
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -7029,8 +6984,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(bool guard
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address "
@@ -7041,8 +6995,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(bool guard
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address "
@@ -7083,7 +7036,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(bool 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -7097,8 +7050,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(bool 
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint "
@@ -7109,8 +7061,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(bool 
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint "
@@ -7151,7 +7102,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -7165,8 +7116,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address "
@@ -7177,8 +7127,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-      : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address "
@@ -7219,8 +7168,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(bool guard, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7283,8 +7232,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(bool gua
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7348,8 +7297,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(boo
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7413,8 +7362,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7478,9 +7427,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(bool guard, s
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7543,9 +7491,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(bool
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7609,9 +7556,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7675,9 +7621,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -7733,9 +7678,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(bool guard, space
     const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
       "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, {%2, %3, "
@@ -7759,9 +7703,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(boo
     const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
       "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address "
@@ -7785,9 +7728,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(bool guard, spac
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -7834,9 +7776,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(bo
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -7882,9 +7823,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(bool guard, space_t<To>
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
@@ -7927,9 +7867,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(bool guard, sp
     const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -7975,9 +7914,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bool guar
     const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -8025,9 +7963,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "

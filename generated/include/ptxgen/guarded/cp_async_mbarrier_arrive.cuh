@@ -18,7 +18,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(bool guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ cp.async.mbarrier.arrive.shared.b64 [%0]; }"
     :
@@ -33,7 +33,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ cp.async.mbarrier.arrive.shared.b64 [%0]; }"
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC",
       true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ cp.async.mbarrier.arrive.noinc.shared.b64 "
@@ -74,7 +74,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, space_t<Space>, Ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_async_mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ cp.async.mbarrier.arrive.noinc.shared.b64 "

@@ -13,6 +13,9 @@
 #include "../detail/operands/cache_policy.cuh"
 #include "../detail/tags/op.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/cp_reduce_async_bulk_tensor.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -29,9 +32,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
@@ -110,9 +113,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -193,9 +196,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
@@ -259,9 +262,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -324,9 +327,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -395,11 +398,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+    : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -428,15 +431,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+    : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -451,9 +455,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -468,9 +473,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -486,7 +492,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -538,9 +544,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -610,11 +616,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+    : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -643,15 +649,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+    : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -665,9 +672,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -681,9 +689,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
+        detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -698,7 +707,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -748,9 +757,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guar
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -807,9 +816,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -865,9 +874,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, spac
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -927,9 +936,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bo
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_afd619(src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -985,9 +994,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool gu
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -1044,9 +1053,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_2c4752(base, src, map));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+    : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

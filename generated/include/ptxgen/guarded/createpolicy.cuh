@@ -8,6 +8,9 @@
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/createpolicy.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -29,9 +32,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_last_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -62,9 +64,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guar
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_last_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
@@ -97,9 +98,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
@@ -130,9 +130,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_normal_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -163,9 +162,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Gu
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
@@ -198,9 +196,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
@@ -231,9 +228,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -264,9 +260,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Gua
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_first_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
@@ -299,9 +294,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
@@ -332,9 +326,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::createpolicy_fractional_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
         "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -366,9 +359,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
@@ -401,9 +393,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(Guard guard, float fraction) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), fraction, "createpolicy.fractional: fraction must be above 0 and at most 1",
-      0 < fraction && fraction <= 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_fractional_f4762c(fraction));
+  PTXGEN_EXPECT(fraction, createpolicy_fractional_f4762c(fraction, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_fractional_f4762c(fraction));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(fraction)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -421,9 +412,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64",
@@ -443,9 +433,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
@@ -464,9 +453,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, space_t<Spa
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
@@ -486,9 +474,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -508,9 +495,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard gua
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
@@ -530,9 +516,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_last_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -552,9 +537,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64",
@@ -574,9 +558,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
@@ -595,9 +578,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, space_t<S
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
@@ -617,9 +599,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -639,9 +620,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard g
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
@@ -661,9 +641,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_normal_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -683,9 +662,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Gua
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64",
@@ -705,9 +683,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
@@ -726,9 +703,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, space_t<Sp
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
@@ -748,9 +724,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -770,9 +745,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard gu
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
@@ -792,9 +766,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_first_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -814,9 +787,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guar
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, const void* addr, uint32_t primary_size,
     uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
@@ -836,9 +808,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, space_t<Space>, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr, primary_size,
       total_size)) {
@@ -858,9 +829,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, space_
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_1<Lazy>(addr, primary_size, total_size)) {
     PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
@@ -880,9 +850,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_first_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -902,9 +871,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guar
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(Guard guard, const void* addr,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_1<Lazy>(addr, primary_size,
       total_size)) {
@@ -925,9 +893,8 @@ template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(Guard guard, space_t<Space>,
     const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_41e570(primary_size, total_size, addr));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_41e570(primary_size, total_size, addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::createpolicy_range_L2_evict_unchanged_L2_evict_unchanged_fallback_2<Lazy>(space_t<Space>{}, addr,
       primary_size, total_size)) {
@@ -962,9 +929,8 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(Guard guard, uint64_t property) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -979,9 +945,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Guard guard, uint
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -996,9 +961,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Gu
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1013,9 +977,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1030,9 +993,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Guard guard, ui
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1047,9 +1009,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1064,9 +1025,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1081,9 +1041,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Guard guard, uin
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1098,9 +1057,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(G
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1115,9 +1073,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Guard guard, uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1132,9 +1089,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Guard guard,
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);
@@ -1149,9 +1105,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Guard guard, uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   auto policy = detail::if_false<uint64_t, uint64_t>(guard);

@@ -18,7 +18,7 @@ namespace ptxgen::guarded {
 template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void discard_L2(bool guard, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "discard: size must be 128");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::discard_6c591b(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) discard_6c591b(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::discard_L2_fallback_1<Lazy>(addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("discard.L2",
         "PTXGEN_HAS_DISCARD_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -33,7 +33,7 @@ template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_cal
 PTXGEN_DEVICE void discard_L2(bool guard, space_t<Space>, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "discard takes space_global here");
   static_assert(SizeImm == 128, "discard: size must be 128");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::discard_6c591b(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) discard_6c591b(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::discard_L2_fallback_2<Lazy>(space_t<Space>{}, addr, n32_t<SizeImm>{})) {
     PTXGEN_NEEDS_SM80_PTX740("discard.global.L2",
         "PTXGEN_HAS_DISCARD_L2, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

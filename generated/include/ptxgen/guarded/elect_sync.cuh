@@ -13,7 +13,7 @@ namespace ptxgen::guarded {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::elect_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) elect_sync_1746d5(members));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::elect_sync_fallback_1<Lazy>(members)) {
     PTXGEN_NEEDS_SM90_PTX800("elect.sync",
         "PTXGEN_HAS_ELECT_SYNC, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -34,7 +34,7 @@ PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t members) {
 
 template <class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t& leader, uint32_t members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::elect_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) elect_sync_1746d5(members));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::elect_sync_fallback_2<Lazy>(leader, members)) {
     PTXGEN_NEEDS_SM90_PTX800("elect.sync",
         "PTXGEN_HAS_ELECT_SYNC, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

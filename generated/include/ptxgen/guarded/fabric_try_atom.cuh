@@ -13,6 +13,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940 || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_atom.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -35,9 +38,8 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32
@@ -50,9 +52,8 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
-        offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_68cb29(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64
@@ -65,9 +66,8 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16x2
@@ -81,9 +81,8 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16x2
@@ -95,9 +94,8 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
         "[%0, %1], [%2], [%3], [%4]; }"
@@ -106,9 +104,8 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
-        offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_68cb29(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
         "[%0, %1], [%2], [%3], [%4]; }"
@@ -118,11 +115,10 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_054a07(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_054a07(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32
@@ -135,11 +131,10 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
-        offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_eb67cb(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_eb67cb(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64
@@ -152,11 +147,10 @@ PTXGEN_DEVICE void fabric_try_atom(bool guard, space_t<Space>, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_0f644a(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_c8096e(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_0f644a(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_2cc231(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
@@ -196,9 +190,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32
@@ -211,9 +204,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
-        offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_68cb29(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u64
@@ -226,9 +218,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.f16x2
@@ -242,9 +233,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16x2,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.bf16x2
@@ -256,9 +246,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_abf9a6(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_abf9a6(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
         "[%0, %1], [%2], [%3], [%4], %5; }"
@@ -267,9 +256,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
-        offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_68cb29(dst, src, bar, offset));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_68cb29(dst, src, bar, offset));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
         "[%0, %1], [%2], [%3], [%4], %5; }"
@@ -279,11 +267,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 4",
-        offset % 4 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_054a07(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_b76a06(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_054a07(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32
@@ -296,11 +283,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 8",
-        offset % 8 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_eb67cb(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_839912(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_eb67cb(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op != dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_2cc231(src));
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     // Such as fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64,
     // fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64
@@ -313,11 +299,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(bool guard, space_t<Space>, sem
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_atom.async: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_atom_async_0f644a(dst, src, bar, offset));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_354300(src));
-    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) detail::checks::fabric_try_atom_async_2cc231(src));
+    PTXGEN_EXPECT(offset, fabric_try_atom_async_c8096e(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_atom_async_0f644a(dst, src, bar, offset));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::exch) if (detail::bit(guard)) fabric_try_atom_async_354300(src));
+    PTXGEN_CHECK(if constexpr (Op == dot_op::cas) if (detail::bit(guard)) fabric_try_atom_async_2cc231(src));
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "

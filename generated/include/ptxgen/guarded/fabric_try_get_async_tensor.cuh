@@ -13,6 +13,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_get_async_tensor.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -30,9 +33,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor(bool guard, space_t<Space>, sem_t<Sem>,
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -102,13 +104,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(bool guard, space_t<Space>, se
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+    : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -137,16 +138,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+    : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_get.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_b23467(offset, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -159,11 +158,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_get.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_d158de(offset, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -177,11 +174,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_get.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_7e0bbc(offset, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -195,9 +190,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(bool guard, space_t<Space>, se
         "r"(coordinates[3]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
@@ -246,9 +240,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(bool guard, space_t<Space
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -319,13 +312,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(bool guard, spac
       "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+  PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+    : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -354,16 +346,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_get_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_get_async_tensor_532104(element_));
+    : coordinates) fabric_try_get_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_get.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_b23467(offset, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_dcc277(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -376,11 +366,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(bool guard, spac
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_get.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_d158de(offset, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_d3a922(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -394,11 +382,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(bool guard, spac
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_get.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_7e0bbc(offset, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_9418a5(dst, bar, map, offset,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -412,9 +398,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(bool guard, spac
         "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_get.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
+    PTXGEN_EXPECT(offset, fabric_try_get_async_tensor_c8096e(offset, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_get_async_tensor_bd04d2(dst, bar, map, offset));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "

@@ -12,6 +12,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930 || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_pullred.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -31,10 +34,8 @@ PTXGEN_DEVICE void fabric_try_pullred(bool guard, op_t<Op>, sem_t<Sem>, scope_t<
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_pullred_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
@@ -176,10 +177,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(bool guard, op_t<Op>, sem_t<Sem>, sco
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_pullred_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true);
   if constexpr (Op == dot_op::min)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -212,10 +211,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(bool guard, op_t<Op>, sem_t<Sem>, sco
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_pullred_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true);
   if constexpr (Op == dot_op::min)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -248,10 +245,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(bool guard, op_t<Op>, sem_t<S
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_pullred_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync "
@@ -275,10 +270,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(bool guard, op_t<Op>, sem_t<S
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_pullred_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync "
@@ -300,10 +293,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(bool guard, op_t<Op>, sem_t<Sem>, 
       "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_pullred.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_pullred.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_pullred_async_949e1a(dst, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_pullred_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_pullred_async_949e1a(dst, bar, offset, size));
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true);
   if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half>) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "

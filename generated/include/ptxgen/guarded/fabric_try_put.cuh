@@ -11,6 +11,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930 || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_put.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -27,10 +30,8 @@ PTXGEN_DEVICE void fabric_try_put(bool guard, space_t<Space>, sem_t<Sem>, scope_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], "
@@ -50,10 +51,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(bool guard, space_t<Space>, sem_t<Sem>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
@@ -73,15 +72,8 @@ PTXGEN_DEVICE void fabric_try_put_counted(bool guard, space_t<Space>, sem_t<Sem>
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
@@ -101,10 +93,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem(bool guard, space_t<Space>, sem_t<Sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 "
@@ -124,10 +114,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(bool guard, space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
@@ -147,15 +135,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(bool guard, space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
@@ -192,10 +173,8 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(bool guard, space_t<Space>, sem_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
@@ -216,10 +195,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(bool guard, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
@@ -240,15 +217,8 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(bool guard, space_t<Spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
@@ -268,10 +238,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(bool guard, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
@@ -292,10 +260,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(bool guard, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
@@ -316,15 +282,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(bool guard, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_put.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "

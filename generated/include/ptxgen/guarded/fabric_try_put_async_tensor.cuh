@@ -13,6 +13,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_put_async_tensor.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -30,11 +33,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(bool guard, space_t<Space>, sem_t<Sem>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -104,15 +104,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -140,18 +137,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -164,13 +157,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -184,13 +173,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -205,12 +190,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, se
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
@@ -258,11 +239,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(bool guard, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -332,15 +310,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -369,18 +344,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -393,13 +364,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -413,13 +380,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -434,12 +397,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, spac
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -489,14 +448,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(bool guard, space_t<Space>, sem
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -568,18 +521,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -607,21 +554,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -633,16 +574,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
@@ -655,16 +590,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -678,14 +607,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Sp
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -736,14 +659,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(bool guard, space
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -815,18 +732,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -855,21 +766,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
@@ -881,16 +786,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -903,16 +802,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
@@ -926,14 +819,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool gua
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "
@@ -983,11 +870,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(bool guard, space_t<Space>, se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -1057,15 +941,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1093,18 +974,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1117,13 +994,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1137,13 +1010,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1158,12 +1027,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<S
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
@@ -1212,11 +1077,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(bool guard, spac
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1287,15 +1149,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1324,18 +1183,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1348,13 +1203,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1368,13 +1219,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1389,12 +1236,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -1444,14 +1287,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(bool guard, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1523,18 +1360,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1562,21 +1393,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -1588,16 +1413,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
@@ -1610,16 +1429,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
@@ -1633,14 +1446,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, s
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
@@ -1691,14 +1498,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1770,18 +1571,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1810,21 +1605,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_put_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_put_async_tensor_532104(element_));
+    : coordinates) fabric_try_put_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
@@ -1836,16 +1625,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
@@ -1858,16 +1641,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_put.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
@@ -1881,14 +1658,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_put.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_put.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_put.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_put_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_put_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "

@@ -13,6 +13,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930 || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_red.cuh"
+#endif
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 #include "../detail/shared/guarded_fabric_try_red_body_1.cuh"
 #endif
@@ -43,10 +46,8 @@ PTXGEN_DEVICE void fabric_try_red(bool guard, op_t<Op>, space_t<Space>, sem_t<Se
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
@@ -187,15 +188,8 @@ PTXGEN_DEVICE void fabric_try_red_counted(bool guard, op_t<Op>, space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_counted>(guard,
@@ -217,10 +211,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(bool guard, op_t<Op>, space_t<Space>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
@@ -361,15 +353,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(bool guard, op_t<Op>, space_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_2<detail::guarded_fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(guard,
@@ -404,10 +389,8 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(bool guard, op_t<Op>, space_t<Sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_L2_cache_hint>(guard,
@@ -430,15 +413,8 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(bool guard, op_t<Op>, sp
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(guard,
@@ -461,10 +437,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(bool guard, op_t<Op>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_6e49d2(src, bar, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_6e49d2(src, bar, offset, size));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_1<detail::guarded_fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(guard,
@@ -487,15 +461,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(bool guard, op_
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter,
-      "fabric.try_red.async: counter must be below offset, or else offset + size must be at most counter",
-      (counter < offset) || (((0ll + offset) + size) <= counter));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_2c3f8b(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_4fce7f(src, bar, offset, size, counter));
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_fabric_try_red_body_3<detail::guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(guard,

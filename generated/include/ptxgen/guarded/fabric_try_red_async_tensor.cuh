@@ -15,6 +15,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/fabric_try_red_async_tensor.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -34,11 +37,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(bool guard, op_t<Op>, space_t<Space>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -116,15 +116,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -156,19 +153,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -182,13 +175,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -203,13 +192,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -225,12 +210,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -282,11 +263,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(bool guard, op_t<Op>, spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -366,15 +344,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -407,19 +382,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -433,13 +404,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -454,13 +421,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -476,12 +439,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -534,14 +493,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(bool guard, op_t<Op>, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -622,18 +575,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -665,22 +612,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -693,16 +634,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -716,16 +651,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -740,14 +669,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, 
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -802,14 +725,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(bool guard, op_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -892,18 +809,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -937,22 +848,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -965,16 +870,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -988,16 +887,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1013,14 +906,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool gua
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1075,11 +962,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(bool guard, op_t<Op>, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1157,15 +1041,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1197,19 +1078,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1223,13 +1100,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1244,13 +1117,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1266,12 +1135,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1324,11 +1189,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(bool guard, op_t
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1408,15 +1270,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1449,19 +1308,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_043caf(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_2fc252(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1475,13 +1330,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_bea454(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_ab8e65(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1496,13 +1347,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_860e7e(offset, size, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_67b4b1(src, bar, map, offset, size,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1518,12 +1365,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool gu
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset,
-        size));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_47d213(offset, size, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9dd4ce(src, bar, map, offset, size));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1576,14 +1419,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(bool guard, op_t<Op>, 
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1664,18 +1501,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1707,22 +1538,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1735,16 +1560,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1758,16 +1577,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1782,14 +1595,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, o
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -1844,14 +1651,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(bool gua
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (CoordinatesCount == 1) {
@@ -1934,18 +1735,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-      offset % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-      counter % 256 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-      counter));
+  PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1979,22 +1774,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : sizes) detail::checks::fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
+    : sizes) fabric_try_red_async_tensor_d2bf77(detail::to<uint16_t>(element_)));
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_
-    : coordinates) detail::checks::fabric_try_red_async_tensor_532104(element_));
+    : coordinates) fabric_try_red_async_tensor_532104(element_));
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_2abed1(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_7e6a61(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -2007,16 +1796,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_29d6ed(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_afbedb(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -2030,16 +1813,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), strides_high, "fabric.try_red.async.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size,
-        counter, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_8c9224(offset, size, counter, detail::to<uint16_t>(strides_high),
+        detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_012e0a(src, bar, map, offset, size, counter,
+        detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add
@@ -2055,14 +1832,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), offset, "fabric.try_red.async.tensor: offset must be a multiple of 16",
-        offset % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), size, "fabric.try_red.async.tensor: size must be a multiple of 16",
-        size % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), counter, "fabric.try_red.async.tensor: counter must be a multiple of 256",
-        counter % 256 == 0);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size,
-        counter));
+    PTXGEN_EXPECT(offset, fabric_try_red_async_tensor_01f663(offset, size, counter, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) fabric_try_red_async_tensor_9026ac(src, bar, map, offset, size, counter));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add

@@ -6,6 +6,9 @@
 #include "../fns.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/fns.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,8 +17,8 @@ namespace ptxgen::guarded {
 template <class MaskType, class Guard>
 PTXGEN_DEVICE uint32_t fns(Guard guard, MaskType mask, uint32_t base, int32_t offset) {
   static_assert(sizeof(MaskType) == 4, "fns: mask must be any type of 4 bytes");
-  PTXGEN_EXPECT_IF(detail::bit(guard), base, "fns.b32: base must be from 0 to 31", base <= 31);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::fns_b32_fa0ab4(base));
+  PTXGEN_EXPECT(base, fns_b32_fa0ab4(base, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) fns_b32_fa0ab4(base));
   PTXGEN_NEEDS_SM35_PTX600("fns.b32", "PTXGEN_HAS_FNS", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fns.b32 %0, %1, %2, %3; }"

@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint32_t getctarank(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::getctarank_3ce7a5(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) getctarank_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", "PTXGEN_HAS_GETCTARANK", true);
   auto rank = detail::if_false<uint32_t, uint32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ getctarank.shared::cluster.u32 %0, %1; }"
@@ -27,7 +27,7 @@ PTXGEN_DEVICE uint32_t getctarank(Guard guard, space_t<Space>, AddrPtr addr) {
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t getctarank(Guard guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::getctarank_u64_3ce7a5(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) getctarank_u64_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", "PTXGEN_HAS_GETCTARANK", true);
   auto rank = detail::if_false<uint32_t, uint32_t>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ getctarank.u64 %0, %1; }"

@@ -109,9 +109,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b8, ld.global.b8, ld.volatile.b8, ld.acquire.cta.b8, ld.acquire.cluster.b8, ld.acquire.gpu.b8,
       // ld.acquire.sys.b8, ld.relaxed.cta.b8, ld.relaxed.cluster.b8, ld.relaxed.gpu.b8, ld.relaxed.sys.b8
@@ -131,10 +131,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b16, ld.global.b16, ld.volatile.b16, ld.acquire.cta.b16, ld.acquire.cluster.b16, ld.acquire.gpu.b16,
       // ld.acquire.sys.b16, ld.relaxed.cta.b16, ld.relaxed.cluster.b16, ld.relaxed.gpu.b16, ld.relaxed.sys.b16
@@ -148,10 +148,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b32, ld.global.b32, ld.volatile.b32, ld.acquire.cta.b32, ld.acquire.cluster.b32, ld.acquire.gpu.b32,
       // ld.acquire.sys.b32, ld.relaxed.cta.b32, ld.relaxed.cluster.b32, ld.relaxed.gpu.b32, ld.relaxed.sys.b32
@@ -165,10 +165,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b64, ld.global.b64, ld.volatile.b64, ld.acquire.cta.b64, ld.acquire.cluster.b64, ld.acquire.gpu.b64,
       // ld.acquire.sys.b64, ld.relaxed.cta.b64, ld.relaxed.cluster.b64, ld.relaxed.gpu.b64, ld.relaxed.sys.b64
@@ -182,10 +182,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.b128, ld.global.b128, ld.volatile.b128, ld.acquire.cta.b128, ld.acquire.cluster.b128,
       // ld.acquire.gpu.b128, ld.acquire.sys.b128, ld.relaxed.cta.b128, ld.relaxed.cluster.b128, ld.relaxed.gpu.b128,
@@ -204,7 +204,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_9fc714(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_9fc714(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared.b8, ld.volatile.shared.b8, ld.acquire.cta.shared.b8, ld.acquire.cluster.shared.b8,
       // ld.acquire.gpu.shared.b8, ld.acquire.sys.shared.b8, ld.relaxed.cta.shared.b8, ld.relaxed.cluster.shared.b8,
@@ -223,7 +223,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_d5e9c8(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared.b16, ld.volatile.shared.b16, ld.acquire.cta.shared.b16, ld.acquire.cluster.shared.b16,
       // ld.acquire.gpu.shared.b16, ld.acquire.sys.shared.b16, ld.relaxed.cta.shared.b16, ld.relaxed.cluster.shared.b16,
@@ -236,7 +236,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_cf9042(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared.b32, ld.volatile.shared.b32, ld.acquire.cta.shared.b32, ld.acquire.cluster.shared.b32,
       // ld.acquire.gpu.shared.b32, ld.acquire.sys.shared.b32, ld.relaxed.cta.shared.b32, ld.relaxed.cluster.shared.b32,
@@ -249,7 +249,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fb6356(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fb6356(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared.b64, ld.volatile.shared.b64, ld.acquire.cta.shared.b64, ld.acquire.cluster.shared.b64,
       // ld.acquire.gpu.shared.b64, ld.acquire.sys.shared.b64, ld.relaxed.cta.shared.b64, ld.relaxed.cluster.shared.b64,
@@ -262,7 +262,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5ff41d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_5ff41d(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared.b128, ld.volatile.shared.b128, ld.acquire.cta.shared.b128, ld.acquire.cluster.shared.b128,
       // ld.acquire.gpu.shared.b128, ld.acquire.sys.shared.b128, ld.relaxed.cta.shared.b128,
@@ -281,7 +281,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ce7a5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3ce7a5(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared::cluster.b8, ld.volatile.shared::cluster.b8, ld.acquire.cta.shared::cluster.b8,
       // ld.acquire.cluster.shared::cluster.b8, ld.acquire.gpu.shared::cluster.b8, ld.acquire.sys.shared::cluster.b8,
@@ -300,7 +300,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e95ee9(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared::cluster.b16, ld.volatile.shared::cluster.b16, ld.acquire.cta.shared::cluster.b16,
       // ld.acquire.cluster.shared::cluster.b16, ld.acquire.gpu.shared::cluster.b16, ld.acquire.sys.shared::cluster.b16,
@@ -313,7 +313,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_f32763(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared::cluster.b32, ld.volatile.shared::cluster.b32, ld.acquire.cta.shared::cluster.b32,
       // ld.acquire.cluster.shared::cluster.b32, ld.acquire.gpu.shared::cluster.b32, ld.acquire.sys.shared::cluster.b32,
@@ -326,7 +326,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c7d477(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c7d477(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared::cluster.b64, ld.volatile.shared::cluster.b64, ld.acquire.cta.shared::cluster.b64,
       // ld.acquire.cluster.shared::cluster.b64, ld.acquire.gpu.shared::cluster.b64, ld.acquire.sys.shared::cluster.b64,
@@ -339,7 +339,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ad8f4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3ad8f4(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.shared::cluster.b128, ld.volatile.shared::cluster.b128, ld.acquire.cta.shared::cluster.b128,
       // ld.acquire.cluster.shared::cluster.b128, ld.acquire.gpu.shared::cluster.b128,
@@ -359,9 +359,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -375,7 +375,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_534566(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_534566(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.local.b8, ld.volatile.local.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -391,7 +391,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_69b40e(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_69b40e(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.local.b16, ld.volatile.local.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.b16 %0, [%1]; }",
@@ -401,7 +401,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_73cd84(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_73cd84(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.local.b32, ld.volatile.local.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.b32 %0, [%1]; }",
@@ -411,7 +411,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_473e90(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_473e90(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.local.b64, ld.volatile.local.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.b64 %0, [%1]; }",
@@ -421,7 +421,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_802fc5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_802fc5(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.local.b128, ld.volatile.local.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -452,7 +452,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.const.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.b16 %0, [%1]; }",
@@ -462,7 +462,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.const.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.b32 %0, [%1]; }",
@@ -472,7 +472,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.const.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.b64 %0, [%1]; }",
@@ -482,7 +482,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.const.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -513,7 +513,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.param.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.b16 %0, [%1]; }",
@@ -523,7 +523,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.param.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.b32 %0, [%1]; }",
@@ -533,7 +533,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.param.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.b64 %0, [%1]; }",
@@ -543,7 +543,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.param.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -676,10 +676,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v2.b8, ld.global.v2.b8, ld.volatile.v2.b8, ld.acquire.cta.v2.b8, ld.acquire.cluster.v2.b8,
       // ld.acquire.gpu.v2.b8, ld.acquire.sys.v2.b8, ld.relaxed.cta.v2.b8, ld.relaxed.cluster.v2.b8,
@@ -702,10 +702,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v2.b16, ld.global.v2.b16, ld.volatile.v2.b16, ld.acquire.cta.v2.b16, ld.acquire.cluster.v2.b16,
       // ld.acquire.gpu.v2.b16, ld.acquire.sys.v2.b16, ld.relaxed.cta.v2.b16, ld.relaxed.cluster.v2.b16,
@@ -720,10 +720,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.v2.b32, ld.global.v2.b32, ld.volatile.v2.b32, ld.acquire.cta.v2.b32, ld.acquire.cluster.v2.b32,
       // ld.acquire.gpu.v2.b32, ld.acquire.sys.v2.b32, ld.relaxed.cta.v2.b32, ld.relaxed.cluster.v2.b32,
@@ -738,10 +738,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.v2.b64, ld.global.v2.b64, ld.volatile.v2.b64, ld.acquire.cta.v2.b64, ld.acquire.cluster.v2.b64,
       // ld.acquire.gpu.v2.b64, ld.acquire.sys.v2.b64, ld.relaxed.cta.v2.b64, ld.relaxed.cluster.v2.b64,
@@ -756,10 +756,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v4.b8, ld.global.v4.b8, ld.volatile.v4.b8, ld.acquire.cta.v4.b8, ld.acquire.cluster.v4.b8,
       // ld.acquire.gpu.v4.b8, ld.acquire.sys.v4.b8, ld.relaxed.cta.v4.b8, ld.relaxed.cluster.v4.b8,
@@ -786,10 +786,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.v4.b16, ld.global.v4.b16, ld.volatile.v4.b16, ld.acquire.cta.v4.b16, ld.acquire.cluster.v4.b16,
       // ld.acquire.gpu.v4.b16, ld.acquire.sys.v4.b16, ld.relaxed.cta.v4.b16, ld.relaxed.cluster.v4.b16,
@@ -804,10 +804,10 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.v4.b32, ld.global.v4.b32, ld.volatile.v4.b32, ld.acquire.cta.v4.b32, ld.acquire.cluster.v4.b32,
       // ld.acquire.gpu.v4.b32, ld.acquire.sys.v4.b32, ld.relaxed.cta.v4.b32, ld.relaxed.cluster.v4.b32,
@@ -821,7 +821,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_d5e9c8(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared.v2.b8, ld.volatile.shared.v2.b8, ld.acquire.cta.shared.v2.b8,
       // ld.acquire.cluster.shared.v2.b8, ld.acquire.gpu.shared.v2.b8, ld.acquire.sys.shared.v2.b8,
@@ -843,7 +843,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_cf9042(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared.v2.b16, ld.volatile.shared.v2.b16, ld.acquire.cta.shared.v2.b16,
       // ld.acquire.cluster.shared.v2.b16, ld.acquire.gpu.shared.v2.b16, ld.acquire.sys.shared.v2.b16,
@@ -857,7 +857,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fb6356(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fb6356(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.shared.v2.b32, ld.volatile.shared.v2.b32, ld.acquire.cta.shared.v2.b32,
       // ld.acquire.cluster.shared.v2.b32, ld.acquire.gpu.shared.v2.b32, ld.acquire.sys.shared.v2.b32,
@@ -871,7 +871,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5ff41d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_5ff41d(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.shared.v2.b64, ld.volatile.shared.v2.b64, ld.acquire.cta.shared.v2.b64,
       // ld.acquire.cluster.shared.v2.b64, ld.acquire.gpu.shared.v2.b64, ld.acquire.sys.shared.v2.b64,
@@ -885,7 +885,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_cf9042(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared.v4.b8, ld.volatile.shared.v4.b8, ld.acquire.cta.shared.v4.b8,
       // ld.acquire.cluster.shared.v4.b8, ld.acquire.gpu.shared.v4.b8, ld.acquire.sys.shared.v4.b8,
@@ -911,7 +911,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fb6356(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fb6356(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared.v4.b16, ld.volatile.shared.v4.b16, ld.acquire.cta.shared.v4.b16,
       // ld.acquire.cluster.shared.v4.b16, ld.acquire.gpu.shared.v4.b16, ld.acquire.sys.shared.v4.b16,
@@ -925,7 +925,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5ff41d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_5ff41d(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.shared.v4.b32, ld.volatile.shared.v4.b32, ld.acquire.cta.shared.v4.b32,
       // ld.acquire.cluster.shared.v4.b32, ld.acquire.gpu.shared.v4.b32, ld.acquire.sys.shared.v4.b32,
@@ -939,7 +939,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e95ee9(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared::cluster.v2.b8, ld.volatile.shared::cluster.v2.b8, ld.acquire.cta.shared::cluster.v2.b8,
       // ld.acquire.cluster.shared::cluster.v2.b8, ld.acquire.gpu.shared::cluster.v2.b8,
@@ -961,7 +961,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_f32763(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared::cluster.v2.b16, ld.volatile.shared::cluster.v2.b16, ld.acquire.cta.shared::cluster.v2.b16,
       // ld.acquire.cluster.shared::cluster.v2.b16, ld.acquire.gpu.shared::cluster.v2.b16,
@@ -975,7 +975,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c7d477(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c7d477(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.shared::cluster.v2.b32, ld.volatile.shared::cluster.v2.b32, ld.acquire.cta.shared::cluster.v2.b32,
       // ld.acquire.cluster.shared::cluster.v2.b32, ld.acquire.gpu.shared::cluster.v2.b32,
@@ -989,7 +989,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ad8f4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3ad8f4(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.shared::cluster.v2.b64, ld.volatile.shared::cluster.v2.b64, ld.acquire.cta.shared::cluster.v2.b64,
       // ld.acquire.cluster.shared::cluster.v2.b64, ld.acquire.gpu.shared::cluster.v2.b64,
@@ -1003,7 +1003,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_f32763(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared::cluster.v4.b8, ld.volatile.shared::cluster.v4.b8, ld.acquire.cta.shared::cluster.v4.b8,
       // ld.acquire.cluster.shared::cluster.v4.b8, ld.acquire.gpu.shared::cluster.v4.b8,
@@ -1029,7 +1029,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c7d477(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c7d477(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.shared::cluster.v4.b16, ld.volatile.shared::cluster.v4.b16, ld.acquire.cta.shared::cluster.v4.b16,
       // ld.acquire.cluster.shared::cluster.v4.b16, ld.acquire.gpu.shared::cluster.v4.b16,
@@ -1043,7 +1043,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ad8f4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3ad8f4(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.shared::cluster.v4.b32, ld.volatile.shared::cluster.v4.b32, ld.acquire.cta.shared::cluster.v4.b32,
       // ld.acquire.cluster.shared::cluster.v4.b32, ld.acquire.gpu.shared::cluster.v4.b32,
@@ -1057,9 +1057,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
       // ld.acquire.gpu.v4.b64, ld.acquire.sys.v4.b64, ld.relaxed.cta.v4.b64, ld.relaxed.cluster.v4.b64,
@@ -1074,9 +1074,9 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
       // ld.acquire.gpu.v8.b32, ld.acquire.sys.v8.b32, ld.relaxed.cta.v8.b32, ld.relaxed.cluster.v8.b32,
@@ -1093,7 +1093,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_69b40e(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_69b40e(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.local.v2.b8, ld.volatile.local.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1112,7 +1112,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_73cd84(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_73cd84(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.local.v2.b16, ld.volatile.local.v2.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b16 {%0, "
@@ -1123,7 +1123,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_473e90(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_473e90(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.local.v2.b32, ld.volatile.local.v2.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b32 {%0, "
@@ -1134,7 +1134,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_802fc5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_802fc5(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.local.v2.b64, ld.volatile.local.v2.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b64 {%0, "
@@ -1145,7 +1145,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_73cd84(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_73cd84(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.local.v4.b8, ld.volatile.local.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1168,7 +1168,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_473e90(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_473e90(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.local.v4.b16, ld.volatile.local.v4.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b16 {%0, %1, "
@@ -1179,7 +1179,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_802fc5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_802fc5(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.local.v4.b32, ld.volatile.local.v4.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b32 {%0, %1, "
@@ -1190,7 +1190,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.const.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1209,7 +1209,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.const.v2.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b16 {%0, %1}, "
@@ -1220,7 +1220,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.const.v2.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b32 {%0, %1}, "
@@ -1231,7 +1231,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.const.v2.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b64 {%0, %1}, "
@@ -1242,7 +1242,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.const.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1265,7 +1265,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.const.v4.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b16 {%0, %1, "
@@ -1276,7 +1276,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.const.v4.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b32 {%0, %1, "
@@ -1287,7 +1287,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.param.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1306,7 +1306,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.param.v2.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b16 {%0, %1}, "
@@ -1317,7 +1317,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.param.v2.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b32 {%0, %1}, "
@@ -1328,7 +1328,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.param.v2.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b64 {%0, %1}, "
@@ -1339,7 +1339,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.param.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1362,7 +1362,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.param.v4.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b16 {%0, %1, "
@@ -1373,7 +1373,7 @@ PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.param.v4.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b32 {%0, %1, "
@@ -1467,8 +1467,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
-      Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
       Hints{}...)) {
@@ -1490,7 +1489,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b8, ld.global.L2::cache_hint.b8, ld.acquire.cta.L2::cache_hint.b8,
       // ld.acquire.cluster.L2::cache_hint.b8, ld.acquire.gpu.L2::cache_hint.b8, ld.acquire.sys.L2::cache_hint.b8,
@@ -1509,7 +1508,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b16, ld.global.L2::cache_hint.b16, ld.acquire.cta.L2::cache_hint.b16,
       // ld.acquire.cluster.L2::cache_hint.b16, ld.acquire.gpu.L2::cache_hint.b16, ld.acquire.sys.L2::cache_hint.b16,
@@ -1522,7 +1521,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b32, ld.global.L2::cache_hint.b32, ld.acquire.cta.L2::cache_hint.b32,
       // ld.acquire.cluster.L2::cache_hint.b32, ld.acquire.gpu.L2::cache_hint.b32, ld.acquire.sys.L2::cache_hint.b32,
@@ -1535,7 +1534,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b64, ld.global.L2::cache_hint.b64, ld.acquire.cta.L2::cache_hint.b64,
       // ld.acquire.cluster.L2::cache_hint.b64, ld.acquire.gpu.L2::cache_hint.b64, ld.acquire.sys.L2::cache_hint.b64,
@@ -1548,7 +1547,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.b128, ld.global.L2::cache_hint.b128, ld.acquire.cta.L2::cache_hint.b128,
       // ld.acquire.cluster.L2::cache_hint.b128, ld.acquire.gpu.L2::cache_hint.b128, ld.acquire.sys.L2::cache_hint.b128,
@@ -1567,7 +1566,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>,
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1642,8 +1641,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
-      Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d, addr, policy,
       Hints{}...)) {
@@ -1659,7 +1657,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "PTXGEN_HAS_LD_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v2.b8, ld.global.L2::cache_hint.v2.b8, ld.acquire.cta.L2::cache_hint.v2.b8,
       // ld.acquire.cluster.L2::cache_hint.v2.b8, ld.acquire.gpu.L2::cache_hint.v2.b8,
@@ -1681,7 +1679,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v2.b16, ld.global.L2::cache_hint.v2.b16, ld.acquire.cta.L2::cache_hint.v2.b16,
       // ld.acquire.cluster.L2::cache_hint.v2.b16, ld.acquire.gpu.L2::cache_hint.v2.b16,
@@ -1696,7 +1694,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.L2::cache_hint.v2.b32, ld.global.L2::cache_hint.v2.b32, ld.acquire.cta.L2::cache_hint.v2.b32,
       // ld.acquire.cluster.L2::cache_hint.v2.b32, ld.acquire.gpu.L2::cache_hint.v2.b32,
@@ -1711,7 +1709,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.L2::cache_hint.v2.b64, ld.global.L2::cache_hint.v2.b64, ld.acquire.cta.L2::cache_hint.v2.b64,
       // ld.acquire.cluster.L2::cache_hint.v2.b64, ld.acquire.gpu.L2::cache_hint.v2.b64,
@@ -1725,7 +1723,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v4.b8, ld.global.L2::cache_hint.v4.b8, ld.acquire.cta.L2::cache_hint.v4.b8,
       // ld.acquire.cluster.L2::cache_hint.v4.b8, ld.acquire.gpu.L2::cache_hint.v4.b8,
@@ -1751,7 +1749,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.L2::cache_hint.v4.b16, ld.global.L2::cache_hint.v4.b16, ld.acquire.cta.L2::cache_hint.v4.b16,
       // ld.acquire.cluster.L2::cache_hint.v4.b16, ld.acquire.gpu.L2::cache_hint.v4.b16,
@@ -1766,7 +1764,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.L2::cache_hint.v4.b32, ld.global.L2::cache_hint.v4.b32, ld.acquire.cta.L2::cache_hint.v4.b32,
       // ld.acquire.cluster.L2::cache_hint.v4.b32, ld.acquire.gpu.L2::cache_hint.v4.b32,
@@ -1780,7 +1778,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
       // ld.acquire.cluster.L2::cache_hint.v4.b64, ld.acquire.gpu.L2::cache_hint.v4.b64,
@@ -1795,7 +1793,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
       // ld.acquire.cluster.L2::cache_hint.v8.b32, ld.acquire.gpu.L2::cache_hint.v8.b32,
@@ -2232,9 +2230,9 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.s8, ld.global.s8, ld.volatile.s8, ld.acquire.cta.s8, ld.acquire.cluster.s8, ld.acquire.gpu.s8,
@@ -2266,7 +2264,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_9fc714(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_9fc714(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.shared.s8, ld.volatile.shared.s8, ld.acquire.cta.shared.s8, ld.acquire.cluster.shared.s8,
@@ -2300,7 +2298,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ce7a5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_3ce7a5(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.shared::cluster.s8, ld.volatile.shared::cluster.s8, ld.acquire.cta.shared::cluster.s8,
@@ -2334,7 +2332,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_534566(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_534566(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.local.s8, ld.volatile.local.s8
@@ -2518,10 +2516,10 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
       PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-          (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+          (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.s16, ld.global.s16, ld.volatile.s16, ld.acquire.cta.s16, ld.acquire.cluster.s16, ld.acquire.gpu.s16,
@@ -2553,7 +2551,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_d5e9c8(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.shared.s16, ld.volatile.shared.s16, ld.acquire.cta.shared.s16, ld.acquire.cluster.shared.s16,
@@ -2587,7 +2585,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e95ee9(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.shared::cluster.s16, ld.volatile.shared::cluster.s16, ld.acquire.cta.shared::cluster.s16,
@@ -2621,7 +2619,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_69b40e(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_69b40e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.local.s16, ld.volatile.local.s16
@@ -2649,7 +2647,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::constant) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.const.s16
@@ -2677,7 +2675,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return detail::to<int32_t>(d);
 #endif
     } else if constexpr (Space == dot_space::param) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
       auto d = detail::if_false<uint32_t, int32_t>(guard);
       // Such as ld.param.s16
@@ -2757,7 +2755,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::ld_L2_cache_hint_s8_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -2810,7 +2808,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s8_fallback_2<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8",
@@ -2862,7 +2860,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_0dcb7d(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_0dcb7d(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s8_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster",
@@ -2922,7 +2920,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s8_fallback_4<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
       Hints{}...)) {
@@ -2983,7 +2981,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::ld_L2_cache_hint_s16_fallback_1<Lazy>(addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16",
         "PTXGEN_HAS_LD_L2_CACHE_HINT_S16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -3036,7 +3034,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s16_fallback_2<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16",
@@ -3088,7 +3086,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_faa439(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_faa439(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s16_fallback_3<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster",
@@ -3148,7 +3146,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scop
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_L2_cache_hint_s16_fallback_4<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, policy,
       Hints{}...)) {
@@ -3208,7 +3206,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b8, ld.mmio.relaxed.sys.b8, ld.mmio.acquire.sys.global.b8,
     // ld.mmio.relaxed.sys.global.b8
@@ -3225,7 +3223,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b16, ld.mmio.relaxed.sys.b16, ld.mmio.acquire.sys.global.b16,
     // ld.mmio.relaxed.sys.global.b16
@@ -3236,7 +3234,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b32, ld.mmio.relaxed.sys.b32, ld.mmio.acquire.sys.global.b32,
     // ld.mmio.relaxed.sys.global.b32
@@ -3247,7 +3245,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b64, ld.mmio.relaxed.sys.b64, ld.mmio.acquire.sys.global.b64,
     // ld.mmio.relaxed.sys.global.b64
@@ -3258,7 +3256,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     // Such as ld.mmio.acquire.sys.b128, ld.mmio.relaxed.sys.b128, ld.mmio.acquire.sys.global.b128,
     // ld.mmio.relaxed.sys.global.b128
@@ -3295,7 +3293,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3323,7 +3321,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b16.proxy::readonly %0, [%1]; }"
@@ -3337,7 +3335,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b32.proxy::readonly %0, [%1]; }"
@@ -3351,7 +3349,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b64.proxy::readonly %0, [%1]; }"
@@ -3385,7 +3383,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3413,7 +3411,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b16 %0, [%1].unified; }"
@@ -3427,7 +3425,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b32 %0, [%1].unified; }"
@@ -3441,7 +3439,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b64 %0, [%1].unified; }"
@@ -3473,7 +3471,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
       detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3505,7 +3503,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b16 {%0, %1}, [%2].unified; }"
@@ -3519,7 +3517,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b32 {%0, %1}, [%2].unified; }"
@@ -3533,7 +3531,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b64 {%0, %1}, [%2].unified; }"
@@ -3547,7 +3545,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -3587,7 +3585,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b16 {%0, %1, %2, %3}, "
@@ -3602,7 +3600,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b32 {%0, %1, %2, %3}, "
@@ -3617,7 +3615,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b64 {%0, %1, %2, %3}, "

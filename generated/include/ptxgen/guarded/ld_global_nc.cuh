@@ -63,7 +63,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
         L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -80,7 +80,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.b16 %0, "
@@ -91,7 +91,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.b32 %0, "
@@ -102,7 +102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.b64 %0, "
@@ -113,7 +113,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -130,7 +130,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.v4.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
@@ -186,7 +186,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
         L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -206,7 +206,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.v2.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b16 "
@@ -218,7 +218,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.global.nc.v2.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b32 "
@@ -230,7 +230,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.global.nc.v2.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b64 "
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -265,7 +265,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.v4.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b16 "
@@ -277,7 +277,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.global.nc.v4.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b32 "
@@ -288,7 +288,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.global.nc.v4.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
@@ -299,7 +299,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.global.nc.v8.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -359,7 +359,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
         "PTXGEN_HAS_LD_NC_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.L2::cache_hint.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -376,7 +376,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
       auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.L2::cache_hint.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -387,7 +387,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
       auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.L2::cache_hint.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -398,7 +398,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.L2::cache_hint.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -409,7 +409,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.L2::cache_hint.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -426,7 +426,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
       auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
       // Such as ld.global.nc.L2::cache_hint.v4.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -478,7 +478,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
         "PTXGEN_HAS_LD_NC_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -498,7 +498,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v2.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -510,7 +510,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v2.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -522,7 +522,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v2.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -533,7 +533,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -557,7 +557,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
       auto [d_reg] = detail::each_to<uint16_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v4.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -570,7 +570,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v4.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -582,7 +582,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
       auto [d_reg] = detail::each_to<uint64_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v4.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -594,7 +594,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DC
         : "memory");
       detail::copy(d, d_reg);
     } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
       auto [d_reg] = detail::each_to<uint32_t>(d);
       // Such as ld.global.nc.L2::cache_hint.v8.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -950,7 +950,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::ld_nc_s8_fallback_1<Lazy>(space_t<Space>{}, addr, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s8 with L2_256B",
         "PTXGEN_HAS_LD_NC_S8_WITH_L2_256B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -1010,7 +1010,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::ld_nc_s16_fallback_1<Lazy>(space_t<Space>{}, addr, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s16 with L2_256B",
         "PTXGEN_HAS_LD_NC_S16_WITH_L2_256B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -1070,7 +1070,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_nc_L2_cache_hint_s8_fallback_1<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8",
@@ -1124,7 +1124,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
   static_assert(CopHint == dot_cop::none || L1Hint == dot_L1::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::ld_nc_L2_cache_hint_s16_fallback_1<Lazy>(space_t<Space>{}, addr, policy, Hints{}...)) {
     PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16",

@@ -23,7 +23,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_38a24f(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.shared.b16 "
         "{%0}, [%1]; }"
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_38a24f(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, "
         "[%1]; }"
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_0c3b8d(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.shared.b16 "
         "{%0, %1}, [%2]; }"
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_0c3b8d(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, "
         "[%2]; }"
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n8.x4.shared.b16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, "
         "%2, %3}, [%4]; }"
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_38a24f(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1]; }"
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_38a24f(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_38a24f(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.trans.b16 "
         "{%0}, [%1]; }"
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_0c3b8d(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2]; }"
@@ -122,7 +122,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_0c3b8d(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_0c3b8d(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, "
         "%1}, [%2]; }"
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4]; }"
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DC
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n8.x4.trans.b16 {%0, "
         "%1, %2, %3}, [%4]; }"
@@ -169,7 +169,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(bool guard, space_t<Space>, DType (&
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2]; }"
@@ -178,7 +178,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m16n16.x1.trans.b8 "
         "{%0, %1}, [%2]; }"
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {%0, %1, %2, %3}, [%4]; }"
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m16n16.x2.trans.b8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -224,7 +224,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(bool guard, space_t<Spa
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32",
       "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(bool guard, space_t<Spa
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(bool guard, space_t<Spa
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
@@ -251,7 +251,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(bool guard, space_t<Spa
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(bool guard, space_t<Spa
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64",
       "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
@@ -288,7 +288,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(bool guard, space_t<Spa
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
@@ -297,7 +297,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(bool guard, space_t<Spa
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
@@ -306,7 +306,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(bool guard, space_t<Spa
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
@@ -334,7 +334,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32",
       "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_ef09dd(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1]; }"
@@ -343,7 +343,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_ef09dd(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {%0}, [%1]; }"
@@ -352,7 +352,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
@@ -361,7 +361,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
@@ -370,7 +370,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
@@ -379,7 +379,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
@@ -407,7 +407,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64",
       "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_ef09dd(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1]; }"
@@ -416,7 +416,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_ef09dd(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {%0}, [%1]; }"
@@ -425,7 +425,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
@@ -434,7 +434,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_d93a27(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
@@ -443,7 +443,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
@@ -452,7 +452,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_48674a(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
@@ -495,7 +495,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
       true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_bb176d(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_bb176d(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 "
         "{%0}, [%1]; }"
@@ -504,7 +504,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_bb176d(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_bb176d(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, "
         "[%1]; }"
@@ -513,7 +513,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_139ba8(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_139ba8(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 "
         "{%0, %1}, [%2]; }"
@@ -522,7 +522,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_139ba8(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_139ba8(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, "
         "%1}, [%2]; }"
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_ba6b4b(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_ba6b4b(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -540,7 +540,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldmatrix_sync_ba6b4b(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldmatrix_sync_ba6b4b(row));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, "
         "%1, %2, %3}, [%4]; }"

@@ -22,7 +22,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   PTXGEN_NEEDS_SM70_PTX830("ldu with b128", "PTXGEN_HAS_LDU_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -50,7 +50,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_91d5ea(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.global.b16 %0, [%1]; }"
@@ -64,7 +64,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_2ddba4(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.global.b32 %0, [%1]; }"
@@ -78,7 +78,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_55c738(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldu.global.b64 %0, [%1]; }"
@@ -92,7 +92,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_056871(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -135,7 +135,7 @@ template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_91d5ea(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_2ddba4(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.v2.b16 {%0, %1}, [%2]; }"
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_55c738(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.v2.b32 {%0, %1}, [%2]; }"
@@ -195,7 +195,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_056871(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.v2.b64 {%0, %1}, [%2]; }"
@@ -209,7 +209,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_2ddba4(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{\n\t"
@@ -249,7 +249,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_55c738(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldu.global.v4.b16 {%0, %1, %2, %3}, [%4]; }"
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ldu_056871(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldu.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
@@ -298,7 +298,7 @@ PTXGEN_DEVICE auto ldu(Guard guard, SpaceType space, DType&& d, Others... others
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE int32_t ldu_s8(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ldu_dd6019(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::if_false<uint32_t, int32_t>(guard);
   asm volatile("{\n\t"
@@ -328,7 +328,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE int32_t ldu_s8(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ldu_dd6019(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::if_false<uint32_t, int32_t>(guard);
   asm volatile("{\n\t"
@@ -357,7 +357,7 @@ PTXGEN_DEVICE int32_t ldu_s8(Guard guard, space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE int32_t ldu_s16(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_91d5ea(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ldu_91d5ea(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::if_false<uint32_t, int32_t>(guard);
   asm volatile("{\n\t"
@@ -387,7 +387,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE int32_t ldu_s16(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ldu_91d5ea(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) ldu_91d5ea(addr));
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::if_false<uint32_t, int32_t>(guard);
   asm volatile("{\n\t"

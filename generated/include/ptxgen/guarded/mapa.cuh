@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(Guard guard, space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mapa_3ce7a5(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mapa_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", "PTXGEN_HAS_MAPA", true);
   auto d = detail::if_false<uint32_t, cluster_address<detail::target<AddrPtr>>>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mapa.shared::cluster.u32 %0, %1, %2; }"
@@ -27,7 +27,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(Guard guard, space_t
 
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(Guard guard, AddrPtr addr, uint32_t rank) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mapa_u64_3ce7a5(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mapa_u64_3ce7a5(addr));
   PTXGEN_NEEDS_SM90_PTX780("mapa.u64", "PTXGEN_HAS_MAPA", true);
   auto d = detail::if_false<uint64_t, detail::target<AddrPtr>*>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mapa.u64 %0, %1, %2; }"

@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 
 template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_any_sync(Guard guard, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::if_false<uint32_t, uint32_t>(guard);
@@ -38,7 +38,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(Guard guard, ValueType value, detail::memb
 
 template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_sync_any(Guard guard, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::if_false<uint32_t, uint32_t>(guard);
@@ -61,7 +61,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(Guard guard, ValueType value, detail::memb
 
 template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::if_false<uint32_t, uint32_t>(guard);
@@ -84,7 +84,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, ValueType value, detail::memb
 
 template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::if_false<uint32_t, uint32_t>(guard);
@@ -125,7 +125,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, 
 
 template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::if_false<uint32_t, uint32_t>(guard);
@@ -148,7 +148,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, ValueType value, detail::memb
 
 template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::match_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) match_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::if_false<uint32_t, uint32_t>(guard);

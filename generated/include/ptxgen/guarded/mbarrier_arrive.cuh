@@ -11,6 +11,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/mbarrier_arrive.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -24,7 +27,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive.shared.b64 %0, [%1]; }"
@@ -39,9 +42,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, AddrPtr addr, uint32_t count
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive.shared::cta.b64 %0, [%1], %2; }"
@@ -58,7 +60,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, space_t<Space>, AddrPtr addr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -85,7 +87,7 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ mbarrier.arrive.shared::cluster.b64 _, [%0]; }"
     :
@@ -100,9 +102,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, space_t<Space>, AddrPtr addr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -130,9 +131,8 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, space_cluster_t, AddrPtr addr, ui
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive.shared::cluster.b64 _, [%0], "
       "%1; }"
@@ -152,7 +152,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CLUSTER",
@@ -197,7 +197,7 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -226,9 +226,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -273,9 +272,8 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -298,9 +296,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, AddrPtr addr, uint
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive.expect_tx.shared::cta.b64 %0, "
@@ -318,9 +315,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, space_t<Space>, Ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -348,9 +344,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, space_cluster_t, AddrPt
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
       true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive.expect_tx.shared::cluster.b64 "
@@ -372,9 +367,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, sem_t<Sem>, scope_
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
@@ -420,9 +414,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, sem_t<Sem>, scope_t<Sco
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX",
@@ -448,9 +441,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, AddrPtr addr, ui
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive.noComplete: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_noComplete_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive.noComplete.shared.b64 %0, "
@@ -468,9 +460,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, space_t<Space>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive.noComplete: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_noComplete_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -504,9 +495,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, sem_t<Sem>, scop
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive.noComplete: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_noComplete_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -538,7 +528,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, space_t<Space>, Add
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -555,9 +545,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, space_t<Space>, Add
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -578,7 +567,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, sem_t<Sem>, scope_t
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
@@ -603,9 +592,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, sem_t<Sem>, scope_t
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
@@ -627,9 +615,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(bool guard, space_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -650,9 +637,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(bool guard, sem_t<Sem
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");

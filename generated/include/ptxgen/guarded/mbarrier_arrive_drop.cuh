@@ -11,6 +11,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/mbarrier_arrive_drop.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -24,7 +27,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop.shared.b64 %0, [%1]; }"
@@ -39,9 +42,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, AddrPtr addr, uint32_t 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive_drop.shared::cta.b64 %0, [%1], "
@@ -59,7 +61,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, space_t<Space>, AddrPtr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -87,7 +89,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, space_cluster_t, AddrPtr add
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ mbarrier.arrive_drop.shared::cluster.b64 _, "
       "[%0]; }"
@@ -103,9 +105,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, space_t<Space>, AddrPtr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -134,9 +135,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, space_cluster_t, AddrPtr add
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop.shared::cluster.b64 _, "
       "[%0], %1; }"
@@ -156,7 +156,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster",
@@ -203,7 +203,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -234,9 +234,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_08f689(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -282,9 +281,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -308,9 +306,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -329,9 +326,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -361,9 +357,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, space_cluster_t, A
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -385,9 +380,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, sem_t<Sem>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_cdf4bb(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
@@ -435,9 +429,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, sem_t<Sem>, scope_
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64",
@@ -462,9 +455,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, AddrPtr add
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_noComplete_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800",
       true);
   auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -483,9 +475,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_noComplete_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -520,9 +511,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, sem_t<Sem>,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop.noComplete: count must be from 1 to 1048575",
-      1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_noComplete_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_noComplete_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_noComplete_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     auto state = detail::if_false<uint64_t, uint64_t>(guard);
@@ -555,7 +545,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, space_t<Space>, Ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -572,9 +562,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, space_t<Space>, Ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -595,7 +584,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, sem_t<Sem>, scope_
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
@@ -620,9 +609,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, sem_t<Sem>, scope_
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
@@ -644,9 +632,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(bool guard, space_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -667,9 +654,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(bool guard, sem_t<Se
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576",
-      bytes < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");

@@ -11,6 +11,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/mbarrier_expect_tx.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -39,8 +42,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, sp
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_cdf4bb(addr, bytes));
     // Such as mbarrier.expect_tx.shared::cta.b64, mbarrier.expect_tx.relaxed.cta.shared::cta.b64,
     // mbarrier.expect_tx.relaxed.cluster.shared::cta.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -49,8 +52,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, sp
       : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_afa835(addr, bytes));
     // Such as mbarrier.expect_tx.shared::cluster.b64, mbarrier.expect_tx.relaxed.cta.shared::cluster.b64,
     // mbarrier.expect_tx.relaxed.cluster.shared::cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -59,8 +62,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, sp
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_560d3e(addr, bytes));
     // Such as mbarrier.expect_tx.b64, mbarrier.expect_tx.relaxed.cta.b64, mbarrier.expect_tx.relaxed.cluster.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.expect_tx%3%4.b64 "
         "[%0], %1; }", 3, Sem, Scope)
@@ -68,8 +71,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, sp
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::none) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_cdf4bb(addr, bytes));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.expect_tx.shared::cta.b64 [%0], %1; "
         "}"
       :
@@ -112,16 +115,16 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(bool guard, space_t<Space>, 
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_afa835(addr, bytes));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.expect_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2; }"
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_560d3e(addr, bytes));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "mbarrier.expect_tx.multicast::cluster::32b.b64 [%0], %1, %2; }"
       :
@@ -147,8 +150,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(bool guard, sem_t<Sem>, scop
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_afa835(addr, bytes));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "mbarrier.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2; }"
@@ -162,8 +165,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(bool guard, sem_t<Sem>, scop
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_expect_tx_560d3e(addr, bytes));
     if constexpr (Scope == dot_scope::cta)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "mbarrier.expect_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2; }"

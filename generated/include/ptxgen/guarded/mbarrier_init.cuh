@@ -9,6 +9,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/tags/layout.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/mbarrier_init.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -19,9 +22,8 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_init_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.shared.b64 [%0], %1; }"
@@ -35,13 +37,11 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, AddrPtr addr, uin
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_fb6356(addr));
-  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT_IF(detail::bit(guard), count,
-      "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) detail::checks::mbarrier_init_58aa82(count));
-  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT_IF(detail::bit(guard), count,
-      "mbarrier.init: count must be from 1 to 511", 1 <= count && count <= 511);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_2de949(count));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_init_fb6356(addr));
+  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT(count, mbarrier_init_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) mbarrier_init_58aa82(count));
+  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT(count, mbarrier_init_2de949(count, detail::bit(guard)));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)
@@ -64,9 +64,8 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, space_t<Space>, AddrPtr addr, uint3
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), count, "mbarrier.init: count must be from 1 to 1048575", 1 <= count &&
-      count <= 1048575);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_08f689(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_init_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_init_08f689(addr, count));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.init.b64 [%0], %1; }"
@@ -81,13 +80,11 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, space_t<Space>, A
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_init_fb6356(addr));
-  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT_IF(detail::bit(guard), count,
-      "mbarrier.init: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) detail::checks::mbarrier_init_58aa82(count));
-  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT_IF(detail::bit(guard), count,
-      "mbarrier.init: count must be from 1 to 511", 1 <= count && count <= 511);
-  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) detail::checks::mbarrier_init_2de949(count));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_init_fb6356(addr));
+  if constexpr (Layout == dot_layout::v0) PTXGEN_EXPECT(count, mbarrier_init_58aa82(count, detail::bit(guard)));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v0) if (detail::bit(guard)) mbarrier_init_58aa82(count));
+  if constexpr (Layout == dot_layout::v1) PTXGEN_EXPECT(count, mbarrier_init_2de949(count, detail::bit(guard)));
+  PTXGEN_CHECK(if constexpr (Layout == dot_layout::v1) if (detail::bit(guard)) mbarrier_init_2de949(count));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::forget_tries(addr));
   if constexpr (Layout == dot_layout::v0)

@@ -18,7 +18,7 @@ PTXGEN_DEVICE void mbarrier_inval(bool guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_inval_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_inval_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ mbarrier.inval.shared.b64 [%0]; }"
     :
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void mbarrier_inval(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_inval_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_inval_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ mbarrier.inval.b64 [%0]; }"
     :

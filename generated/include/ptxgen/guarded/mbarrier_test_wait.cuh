@@ -15,6 +15,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/mbarrier_test_wait.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -28,7 +31,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, AddrPtr addr, detail::mbarrie
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   auto done = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -58,7 +61,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, A
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster",
@@ -94,7 +97,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, space_t<Space>, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   auto done = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -125,7 +128,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster",
@@ -167,7 +170,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -208,7 +211,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -259,7 +262,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -301,7 +304,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -351,9 +354,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -395,9 +397,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -450,9 +451,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -494,9 +494,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -554,9 +553,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<Phase
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.test_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_test_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_test_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_test_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional",
       "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed",

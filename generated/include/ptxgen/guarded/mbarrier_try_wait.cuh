@@ -16,6 +16,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/mbarrier_try_wait.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
@@ -29,7 +32,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -54,7 +57,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   PTXGEN_CHECK(detail::checks::shorten(ns));
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -85,7 +88,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, Ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -123,7 +126,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, Ad
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -159,7 +162,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -186,7 +189,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   PTXGEN_CHECK(detail::checks::shorten(ns));
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -218,7 +221,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -258,7 +261,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
@@ -300,7 +303,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -341,7 +344,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -385,7 +388,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -437,7 +440,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -490,7 +493,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -532,7 +535,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -577,7 +580,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -629,7 +632,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, s
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -682,9 +685,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -726,9 +728,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -773,9 +774,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -829,9 +829,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
       true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -888,9 +887,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -933,9 +931,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -981,9 +978,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::if_false<uint32_t, bool>(guard);
@@ -1036,9 +1032,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   PTXGEN_CHECK(detail::checks::shorten(ns));
@@ -1099,9 +1094,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed",
@@ -1258,9 +1252,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseT
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional",
       "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed",
@@ -1412,7 +1405,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
 #ifdef PTXGEN_CHECKED
   while (detail::bit(guard)) {
@@ -1452,7 +1445,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
 #ifdef PTXGEN_CHECKED
   while (detail::bit(guard)) {
@@ -1498,7 +1491,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
@@ -1553,7 +1546,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_fb6356(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_fb6356(addr));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
@@ -1605,9 +1598,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
 #ifdef PTXGEN_CHECKED
   while (detail::bit(guard)) {
@@ -1647,9 +1639,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
 #ifdef PTXGEN_CHECKED
   while (detail::bit(guard)) {
@@ -1695,9 +1686,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
@@ -1754,9 +1744,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, sem_t<Sem>, scope_t<Scope>, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), phase.bits, "mbarrier.try_wait.parity: phase must be 0 or 1", phase.bits == 0 ||
-      phase.bits == 1);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_try_wait_parity_afc545(addr, phase.bits));
+  PTXGEN_EXPECT(phase.bits, mbarrier_try_wait_parity_23d283(phase.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_try_wait_parity_afc545(addr, phase.bits));
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED",
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);

@@ -11,6 +11,9 @@
 #include "../detail/registers.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/tags/kind.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && ((PTXGEN_SM_120F || PTXGEN_SM_120A) || PTXGEN_FALLS_BACK || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/mma.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -23,7 +26,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(bool guard, DType (&d)[4],
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -52,7 +55,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(bool guard, float (&d)[8],
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -79,7 +82,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -106,7 +109,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(bool guard, DType (&d)[4],
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -135,7 +138,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(bool guard, float (&d)[8],
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -162,7 +165,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -189,7 +192,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(bool guard, DType (&d)[4],
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -218,7 +221,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(bool guard, float (&d)[8],
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -245,7 +248,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -272,7 +275,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(bool guard, DType (&d)[4],
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -301,7 +304,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(bool guard, float (&d)[8],
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -328,7 +331,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -355,7 +358,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2]
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f16_f16_f16_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -385,7 +388,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(bool guard, float (&d)[4]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f32_f16_f16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
@@ -414,7 +417,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f16_f16_f16_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -445,7 +448,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(bool guard, float (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f32_f16_f16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -474,7 +477,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -498,7 +501,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f32_bf16_bf16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -526,7 +529,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -552,7 +555,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f32_bf16_bf16_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 "
@@ -578,7 +581,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -597,7 +600,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AT
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -616,7 +619,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d,
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -635,7 +638,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d,
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -654,7 +657,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d,
 template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -673,7 +676,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(bool guard, double (&d)[4], const double (&a)[2],
     const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k4_row_col_f64_f64_f64_f64_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 on",
@@ -695,7 +698,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, A
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[4], const double (&a)[2],
     const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rn_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RN, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -717,7 +720,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[4], const double (&a)[2],
     const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rz_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -739,7 +742,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[4], const double (&a)[2],
     const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rm_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RM, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -761,7 +764,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[4], const double (&a)[2],
     const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k4_row_col_f64_f64_f64_f64_rp_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
         "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RP, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -783,7 +786,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(bool guard, double (&d)[4], const double (&a)[4],
     const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f64_f64_f64_f64_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 on",
@@ -807,7 +810,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(Guard guard, DType&& d, A
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[4], const double (&a)[4],
     const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rn_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RN, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -831,7 +834,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[4], const double (&a)[4],
     const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rz_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -855,7 +858,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[4], const double (&a)[4],
     const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rm_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RM, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -879,7 +882,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[4], const double (&a)[4],
     const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k8_row_col_f64_f64_f64_f64_rp_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
         "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RP, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -903,7 +906,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(bool guard, double (&d)[4], const double (&a)[8],
     const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f64_f64_f64_f64_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64, or define PTXGEN_FALLBACKS, which has older PTX from sm_80 "
@@ -927,7 +930,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(Guard guard, DType&& d, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[4], const double (&a)[8],
     const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rn_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RN, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -951,7 +954,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[4], const double (&a)[8],
     const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rz_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RZ, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -975,7 +978,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[4], const double (&a)[8],
     const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rm_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RM, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -999,7 +1002,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[4], const double (&a)[8],
     const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f64_f64_f64_f64_rp_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RP, or define PTXGEN_FALLBACKS, which has older PTX from "
@@ -1026,7 +1029,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1050,7 +1053,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
@@ -1090,7 +1093,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1114,7 +1117,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
@@ -1154,7 +1157,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1178,7 +1181,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
@@ -1218,7 +1221,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -1242,7 +1245,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
@@ -1282,7 +1285,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1306,7 +1309,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1330,7 +1333,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1354,7 +1357,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1378,7 +1381,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1403,7 +1406,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1428,7 +1431,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1453,7 +1456,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1478,7 +1481,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1506,7 +1509,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1534,7 +1537,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1562,7 +1565,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1590,7 +1593,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32",
@@ -1621,7 +1624,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32",
@@ -1652,7 +1655,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32",
@@ -1683,7 +1686,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32",
@@ -1714,7 +1717,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1743,7 +1746,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1772,7 +1775,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1801,7 +1804,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -1830,7 +1833,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
@@ -1861,7 +1864,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
@@ -1892,7 +1895,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
@@ -1923,7 +1926,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
@@ -1954,7 +1957,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1978,7 +1981,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2002,7 +2005,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2026,7 +2029,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[2]
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2050,7 +2053,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2075,7 +2078,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2100,7 +2103,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2125,7 +2128,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2150,7 +2153,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2178,7 +2181,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2206,7 +2209,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2234,7 +2237,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2262,7 +2265,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32",
@@ -2293,7 +2296,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32",
@@ -2324,7 +2327,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32",
@@ -2355,7 +2358,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32",
@@ -2386,7 +2389,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k64_row_col_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2415,7 +2418,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k64_row_col_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2444,7 +2447,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k64_row_col_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2473,7 +2476,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k64_row_col_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
         "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32, or define PTXGEN_FALLBACKS, which has older PTX from sm_75 on",
@@ -2502,7 +2505,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
@@ -2533,7 +2536,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
@@ -2564,7 +2567,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
@@ -2595,7 +2598,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
@@ -2626,7 +2629,7 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2651,7 +2654,7 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(bool guard, int32
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2676,7 +2679,7 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc",
@@ -2707,7 +2710,7 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2732,7 +2735,7 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc",
@@ -2763,7 +2766,7 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(bool guard, int3
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2795,7 +2798,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -2828,7 +2831,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -2861,7 +2864,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -2894,7 +2897,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -2924,7 +2927,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -2952,7 +2955,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -2980,7 +2983,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -3008,7 +3011,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(bool guard, float (&d)
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -3039,7 +3042,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -3067,7 +3070,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16",
@@ -3108,7 +3111,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -3136,7 +3139,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16",
@@ -3177,7 +3180,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -3205,7 +3208,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16",
@@ -3246,7 +3249,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(bool guard, DType (&d)
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -3274,7 +3277,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16",
@@ -3381,7 +3384,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3415,7 +3418,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3449,7 +3452,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3483,7 +3486,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3517,7 +3520,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3551,7 +3554,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3585,7 +3588,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3619,7 +3622,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3653,7 +3656,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3687,7 +3690,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3721,7 +3724,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3755,7 +3758,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3789,7 +3792,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3823,7 +3826,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3857,7 +3860,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3891,7 +3894,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3925,7 +3928,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3959,7 +3962,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3993,7 +3996,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4027,7 +4030,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4061,7 +4064,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(bool guard, kind_t<Kin
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4092,7 +4095,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4120,7 +4123,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4148,7 +4151,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4176,7 +4179,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4204,7 +4207,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4232,7 +4235,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4260,7 +4263,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4288,7 +4291,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4316,7 +4319,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4344,7 +4347,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4372,7 +4375,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4400,7 +4403,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4428,7 +4431,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4456,7 +4459,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4484,7 +4487,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4512,7 +4515,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4540,7 +4543,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4568,7 +4571,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4596,7 +4599,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4624,7 +4627,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4652,7 +4655,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(bool guard, kind_t<Kin
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4682,11 +4685,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4716,11 +4716,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4750,11 +4747,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4784,11 +4778,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4818,11 +4809,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4852,11 +4840,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4886,11 +4871,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4920,11 +4902,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4954,11 +4933,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4988,11 +4964,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5022,11 +4995,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5056,11 +5026,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5090,11 +5057,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5124,11 +5088,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5158,11 +5119,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5192,11 +5150,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5226,11 +5181,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5260,11 +5212,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5294,11 +5243,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5328,11 +5274,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5362,11 +5305,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5396,11 +5336,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5430,11 +5367,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5464,11 +5398,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5498,11 +5429,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5532,11 +5460,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5566,11 +5491,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5600,11 +5522,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5634,11 +5553,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5668,11 +5584,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5702,11 +5615,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5736,11 +5646,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5770,11 +5677,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5804,11 +5708,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5838,11 +5739,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5872,11 +5770,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5906,11 +5801,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5940,11 +5832,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5974,11 +5863,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6008,11 +5894,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6042,11 +5925,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6076,11 +5956,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6110,11 +5987,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6144,11 +6018,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6178,11 +6049,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6212,11 +6080,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6246,11 +6111,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6280,11 +6142,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6314,11 +6173,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6348,11 +6204,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6382,13 +6235,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(bool
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_0474ec(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6418,13 +6266,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_0474ec(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6463,13 +6306,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_7f36d1(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6795,13 +6633,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sync: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sync: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_7f36d1(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

@@ -12,6 +12,9 @@
 #include "../detail/registers.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/tags/kind.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_120F || PTXGEN_SM_120A || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/mma_sp.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -25,7 +28,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(bool guard, DType (&d
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -56,7 +59,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(bool guard, float (&d
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -85,7 +88,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(bool guard, float (
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -114,7 +117,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(bool guard, DType (&d
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -147,7 +150,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(bool guard, float (&d
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -177,7 +180,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(bool guard, float (
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -208,7 +211,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(bool
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -242,7 +245,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(bool
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -273,7 +276,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(bo
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -304,7 +307,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(bool
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -339,7 +342,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(bool
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -371,7 +374,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(bo
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -402,7 +405,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(bool guard, float (&
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -431,7 +434,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(bool guard, float (
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -462,7 +465,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(boo
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -493,7 +496,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(bo
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -524,7 +527,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(bool guard, float (
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -554,7 +557,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(bool guard, float (
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -584,7 +587,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(bool guard, float (
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -614,7 +617,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(bool guard, float (
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -645,7 +648,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -670,7 +673,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -712,7 +715,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -737,7 +740,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -779,7 +782,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -804,7 +807,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -846,7 +849,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -871,7 +874,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -912,7 +915,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -941,7 +944,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -970,7 +973,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -999,7 +1002,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1028,7 +1031,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(bool guard, i
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1057,7 +1060,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(bool guard, i
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1086,7 +1089,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(bool guard, i
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1115,7 +1118,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(bool guard, i
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1144,7 +1147,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1174,7 +1177,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1204,7 +1207,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1234,7 +1237,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1264,7 +1267,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(bool guard, i
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1294,7 +1297,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(bool guard, i
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1324,7 +1327,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(bool guard, i
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1354,7 +1357,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(bool guard, i
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1385,7 +1388,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(bool g
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1416,7 +1419,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(bool g
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1447,7 +1450,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(bool g
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1478,7 +1481,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(bool g
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1509,7 +1512,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1540,7 +1543,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1571,7 +1574,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1602,7 +1605,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1633,7 +1636,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(bool g
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1665,7 +1668,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(bool g
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1697,7 +1700,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(bool g
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1729,7 +1732,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(bool g
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1761,7 +1764,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1793,7 +1796,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1825,7 +1828,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1857,7 +1860,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1888,7 +1891,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1917,7 +1920,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1946,7 +1949,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1975,7 +1978,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(bool guard, int32_t (&d
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2004,7 +2007,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(bool guard, i
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2033,7 +2036,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(bool guard, i
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2062,7 +2065,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(bool guard, i
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2091,7 +2094,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(bool guard, i
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2120,7 +2123,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(bool guard, int32_t (&
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2150,7 +2153,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(bool guard, int32_t (&
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2180,7 +2183,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(bool guard, int32_t (&
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2210,7 +2213,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(bool guard, int32_t (&
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2240,7 +2243,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(bool guard, 
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2270,7 +2273,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(bool guard, 
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2300,7 +2303,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(bool guard, 
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2330,7 +2333,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(bool guard, 
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2361,7 +2364,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(bool g
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2392,7 +2395,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(bool g
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2423,7 +2426,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(bool g
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2454,7 +2457,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(bool g
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2485,7 +2488,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2516,7 +2519,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2547,7 +2550,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2578,7 +2581,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2609,7 +2612,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(bool 
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2641,7 +2644,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(bool 
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2673,7 +2676,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(bool 
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2705,7 +2708,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(bool 
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2737,7 +2740,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2769,7 +2772,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2801,7 +2804,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2833,7 +2836,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2869,7 +2872,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2897,7 +2900,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2940,7 +2943,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2968,7 +2971,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3011,7 +3014,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3039,7 +3042,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3082,7 +3085,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3110,7 +3113,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3154,7 +3157,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3192,7 +3195,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3230,7 +3233,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3268,7 +3271,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3306,7 +3309,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3344,7 +3347,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3382,7 +3385,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3420,7 +3423,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3458,7 +3461,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(bo
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3496,7 +3499,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3534,7 +3537,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3572,7 +3575,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3610,7 +3613,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3648,7 +3651,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3686,7 +3689,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(bo
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3724,7 +3727,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3762,7 +3765,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3800,7 +3803,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3838,7 +3841,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3876,7 +3879,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3914,7 +3917,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(bo
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3950,7 +3953,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3983,7 +3986,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4016,7 +4019,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(bo
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4049,7 +4052,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4082,7 +4085,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4115,7 +4118,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(bo
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4148,7 +4151,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4181,7 +4184,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4214,7 +4217,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(bo
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4247,7 +4250,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4280,7 +4283,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(bo
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4313,7 +4316,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4346,7 +4349,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4379,7 +4382,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4412,7 +4415,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(bo
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4445,7 +4448,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(bo
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4478,7 +4481,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4511,7 +4514,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4544,7 +4547,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4577,7 +4580,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(bo
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4610,7 +4613,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(bo
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4645,11 +4648,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4686,11 +4686,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4727,11 +4724,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4768,11 +4762,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4809,11 +4800,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4850,11 +4838,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4891,11 +4876,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4932,11 +4914,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4973,11 +4952,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5014,11 +4990,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5055,11 +5028,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5096,11 +5066,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5137,11 +5104,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5178,11 +5142,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5219,11 +5180,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5260,11 +5218,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5301,11 +5256,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5342,11 +5294,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5383,11 +5332,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5424,11 +5370,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5465,11 +5408,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5506,11 +5446,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5547,11 +5484,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5588,11 +5522,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5629,11 +5560,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5670,11 +5598,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5711,11 +5636,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5752,11 +5674,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5793,11 +5712,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5834,11 +5750,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5875,11 +5788,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5916,11 +5826,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5957,11 +5864,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5998,11 +5902,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6039,11 +5940,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6080,11 +5978,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6121,11 +6016,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6162,11 +6054,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6203,11 +6092,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6244,11 +6130,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6285,11 +6168,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6326,11 +6206,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6367,11 +6244,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6408,11 +6282,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6449,11 +6320,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6490,11 +6358,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6531,11 +6396,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6572,11 +6434,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6613,11 +6472,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -6654,11 +6510,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -7042,13 +6895,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_0474ec(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -7085,13 +6933,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_0474ec(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -7139,13 +6982,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_7f36d1(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -7199,13 +7037,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_a, "mma.sp: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), byte_b, "mma.sp: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT_IF(detail::bit(guard), thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_7f36d1(byte_a, byte_b, thread_a, thread_b, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType movmatrix_m8n8_trans(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "movmatrix: a must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::movmatrix_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) movmatrix_sync_e16ea8());
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::movmatrix_m8n8_trans_fallback_1<Lazy>(a)) {
     PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16",
         "PTXGEN_HAS_MOVMATRIX_M8N8_TRANS, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

@@ -11,6 +11,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910 || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/multimem_cp_async_bulk.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -23,9 +26,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(bool guard, space_t<To>, space_t<From>
     uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK",
       true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -41,9 +43,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128",
       "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
@@ -69,9 +70,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(bool guard, space_t<To>, space
     uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask",
       "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -87,9 +87,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(bool guard, sem_t<Sem>, scope_
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_TCGEN05_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128",
       "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");

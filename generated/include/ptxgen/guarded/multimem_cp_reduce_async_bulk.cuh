@@ -12,6 +12,9 @@
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910 || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/multimem_cp_reduce_async_bulk.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -36,11 +39,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t
       "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope "
       "tag");
   static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.reduce.async.bulk: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.reduce.async.bulk: size must be below 1048576",
-      size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_reduce_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
       "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with any scope tag",
@@ -213,11 +213,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(bool guard, space_t<To>, 
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
       "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.reduce.async.bulk: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.reduce.async.bulk: size must be below 1048576",
-      size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_reduce_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -237,11 +234,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(bool guard, sem_t<Sem>, s
   static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
       "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.reduce.async.bulk: size must be a multiple of 16",
-      size % 16 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), size, "multimem.cp.reduce.async.bulk: size must be below 1048576",
-      size < 1048576);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_cp_reduce_async_bulk_edda12(dst, src, size));
+  PTXGEN_EXPECT(size, multimem_cp_reduce_async_bulk_6ddf0c(size, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_cp_reduce_async_bulk_edda12(dst, src, size));
   PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");

@@ -41,7 +41,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.add.u32, multimem.ld_reduce.global.max.u32, multimem.ld_reduce.global.min.u32,
     // multimem.ld_reduce.weak.global.add.u32, multimem.ld_reduce.weak.global.max.u32,
@@ -54,7 +54,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.add.s32, multimem.ld_reduce.global.max.s32, multimem.ld_reduce.global.min.s32,
     // multimem.ld_reduce.weak.global.add.s32, multimem.ld_reduce.weak.global.max.s32,
@@ -66,7 +66,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.add.u64, multimem.ld_reduce.weak.global.add.u64,
     // multimem.ld_reduce.acquire.cta.global.add.u64, multimem.ld_reduce.acquire.cluster.global.add.u64,
@@ -78,7 +78,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.add.f32, multimem.ld_reduce.weak.global.add.f32,
     // multimem.ld_reduce.acquire.cta.global.add.f32, multimem.ld_reduce.acquire.cluster.global.add.f32,
@@ -90,7 +90,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.add.f64, multimem.ld_reduce.weak.global.add.f64,
     // multimem.ld_reduce.acquire.cta.global.add.f64, multimem.ld_reduce.acquire.cluster.global.add.f64,
@@ -102,7 +102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.max.u64, multimem.ld_reduce.global.min.u64,
     // multimem.ld_reduce.weak.global.max.u64, multimem.ld_reduce.weak.global.min.u64,
@@ -114,7 +114,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.max.s64, multimem.ld_reduce.global.min.s64,
     // multimem.ld_reduce.weak.global.max.s64, multimem.ld_reduce.weak.global.min.s64,
@@ -127,7 +127,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.and.b32, multimem.ld_reduce.global.or.b32, multimem.ld_reduce.global.xor.b32,
     // multimem.ld_reduce.weak.global.and.b32, multimem.ld_reduce.weak.global.or.b32,
@@ -140,7 +140,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as multimem.ld_reduce.global.and.b64, multimem.ld_reduce.global.or.b64, multimem.ld_reduce.global.xor.b64,
     // multimem.ld_reduce.weak.global.and.b64, multimem.ld_reduce.weak.global.or.b64,
@@ -190,7 +190,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(bool guard, sem_t<Sem>, scope_t<Scope>, op
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     // Such as multimem.ld_reduce.global.add.v2.f32, multimem.ld_reduce.weak.global.add.v2.f32,
     // multimem.ld_reduce.acquire.cta.global.add.v2.f32, multimem.ld_reduce.acquire.cluster.global.add.v2.f32,
     // multimem.ld_reduce.acquire.gpu.global.add.v2.f32
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(bool guard, sem_t<Sem>, scope_t<Scope>, op
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     // Such as multimem.ld_reduce.global.add.v4.f32, multimem.ld_reduce.weak.global.add.v4.f32,
     // multimem.ld_reduce.acquire.cta.global.add.v4.f32, multimem.ld_reduce.acquire.cluster.global.add.v4.f32,
     // multimem.ld_reduce.acquire.gpu.global.add.v4.f32
@@ -251,7 +251,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr a
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -278,7 +278,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -306,7 +306,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -345,7 +345,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, sem_t<Sem>, scope_t<Scop
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.f16x2, multimem.ld_reduce.global.max.v2.f16x2,
     // multimem.ld_reduce.global.min.v2.f16x2, multimem.ld_reduce.weak.global.add.v2.f16x2,
@@ -357,7 +357,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, sem_t<Sem>, scope_t<Scop
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.f16x2, multimem.ld_reduce.global.max.v4.f16x2,
     // multimem.ld_reduce.global.min.v4.f16x2, multimem.ld_reduce.weak.global.add.v4.f16x2,
@@ -414,7 +414,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -441,7 +441,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<O
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -469,7 +469,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -508,7 +508,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, sem_t<Sem>, scope_t<Sco
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.bf16x2, multimem.ld_reduce.global.max.v2.bf16x2,
     // multimem.ld_reduce.global.min.v2.bf16x2, multimem.ld_reduce.weak.global.add.v2.bf16x2,
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.bf16x2, multimem.ld_reduce.global.max.v4.bf16x2,
     // multimem.ld_reduce.global.min.v4.bf16x2, multimem.ld_reduce.weak.global.add.v4.bf16x2,
@@ -577,7 +577,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -602,7 +602,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<O
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -627,7 +627,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, scope_
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -665,7 +665,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, sem_t<Sem>, scope_t<Sco
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.e5m2x4, multimem.ld_reduce.global.max.v2.e5m2x4,
     // multimem.ld_reduce.global.min.v2.e5m2x4, multimem.ld_reduce.weak.global.add.v2.e5m2x4,
@@ -677,7 +677,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.e5m2x4, multimem.ld_reduce.global.max.v4.e5m2x4,
     // multimem.ld_reduce.global.min.v4.e5m2x4, multimem.ld_reduce.weak.global.add.v4.e5m2x4,
@@ -735,7 +735,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -760,7 +760,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<O
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -785,7 +785,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, scope_
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -823,7 +823,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, sem_t<Sem>, scope_t<Sco
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.e4m3x4, multimem.ld_reduce.global.max.v2.e4m3x4,
     // multimem.ld_reduce.global.min.v2.e4m3x4, multimem.ld_reduce.weak.global.add.v2.e4m3x4,
@@ -835,7 +835,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.e4m3x4, multimem.ld_reduce.global.max.v4.e4m3x4,
     // multimem.ld_reduce.global.min.v4.e4m3x4, multimem.ld_reduce.weak.global.add.v4.e4m3x4,
@@ -904,7 +904,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.f16, multimem.ld_reduce.global.max.v2.f16,
     // multimem.ld_reduce.global.min.v2.f16, multimem.ld_reduce.weak.global.add.v2.f16,
@@ -916,7 +916,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.f16, multimem.ld_reduce.global.max.v4.f16,
     // multimem.ld_reduce.global.min.v4.f16, multimem.ld_reduce.weak.global.add.v4.f16,
@@ -928,7 +928,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v8.f16, multimem.ld_reduce.global.max.v8.f16,
     // multimem.ld_reduce.global.min.v8.f16, multimem.ld_reduce.weak.global.add.v8.f16,
@@ -996,7 +996,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.bf16, multimem.ld_reduce.global.max.v2.bf16,
     // multimem.ld_reduce.global.min.v2.bf16, multimem.ld_reduce.weak.global.add.v2.bf16,
@@ -1008,7 +1008,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.bf16, multimem.ld_reduce.global.max.v4.bf16,
     // multimem.ld_reduce.global.min.v4.bf16, multimem.ld_reduce.weak.global.add.v4.bf16,
@@ -1020,7 +1020,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v8.bf16, multimem.ld_reduce.global.max.v8.bf16,
     // multimem.ld_reduce.global.min.v8.bf16, multimem.ld_reduce.weak.global.add.v8.bf16,
@@ -1076,7 +1076,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, A
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -1097,7 +1097,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -1120,7 +1120,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -1160,7 +1160,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, sem_t<Sem>, scop
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16x2,
@@ -1172,7 +1172,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, sem_t<Sem>, scop
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16x2,
@@ -1230,7 +1230,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -1251,7 +1251,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -1274,7 +1274,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -1315,7 +1315,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, sem_t<Sem>, sco
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16x2,
@@ -1327,7 +1327,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16x2, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16x2,
@@ -1397,7 +1397,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.f16, multimem.ld_reduce.weak.global.add.acc::f32.v2.f16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16,
@@ -1409,7 +1409,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.f16, multimem.ld_reduce.weak.global.add.acc::f32.v4.f16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16,
@@ -1421,7 +1421,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v8.f16, multimem.ld_reduce.weak.global.add.acc::f32.v8.f16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.f16,
@@ -1490,7 +1490,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v2.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16,
@@ -1502,7 +1502,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v4.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16,
@@ -1514,7 +1514,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f32.v8.bf16, multimem.ld_reduce.weak.global.add.acc::f32.v8.bf16,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.bf16,
@@ -1572,7 +1572,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global.add.acc::f16.e5m2x4 "
@@ -1592,7 +1592,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -1614,7 +1614,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -1650,7 +1650,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x4,
@@ -1662,7 +1662,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x4,
@@ -1720,7 +1720,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, 
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global.add.acc::f16.e4m3x4 "
@@ -1740,7 +1740,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   auto d = detail::if_false<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -1762,7 +1762,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   auto d = detail::if_false<uint32_t, Returned>(guard);
@@ -1798,7 +1798,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x4,
@@ -1810,7 +1810,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x4, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x4,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x4,
@@ -1883,7 +1883,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Sco
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.e5m2x2, multimem.ld_reduce.global.max.v2.e5m2x2,
     // multimem.ld_reduce.global.min.v2.e5m2x2, multimem.ld_reduce.weak.global.add.v2.e5m2x2,
@@ -1895,7 +1895,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.e5m2x2, multimem.ld_reduce.global.max.v4.e5m2x2,
     // multimem.ld_reduce.global.min.v4.e5m2x2, multimem.ld_reduce.weak.global.add.v4.e5m2x2,
@@ -1907,7 +1907,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v8.e5m2x2, multimem.ld_reduce.global.max.v8.e5m2x2,
     // multimem.ld_reduce.global.min.v8.e5m2x2, multimem.ld_reduce.weak.global.add.v8.e5m2x2,
@@ -1972,7 +1972,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Sco
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v2.e4m3x2, multimem.ld_reduce.global.max.v2.e4m3x2,
     // multimem.ld_reduce.global.min.v2.e4m3x2, multimem.ld_reduce.weak.global.add.v2.e4m3x2,
@@ -1984,7 +1984,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.e4m3x2, multimem.ld_reduce.global.max.v4.e4m3x2,
     // multimem.ld_reduce.global.min.v4.e4m3x2, multimem.ld_reduce.weak.global.add.v4.e4m3x2,
@@ -1996,7 +1996,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v8.e4m3x2, multimem.ld_reduce.global.max.v8.e4m3x2,
     // multimem.ld_reduce.global.min.v8.e4m3x2, multimem.ld_reduce.weak.global.add.v8.e4m3x2,
@@ -2061,7 +2061,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, sem_t<Sem>, scope_t<Scope
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.e5m2, multimem.ld_reduce.global.max.v4.e5m2,
     // multimem.ld_reduce.global.min.v4.e5m2, multimem.ld_reduce.weak.global.add.v4.e5m2,
@@ -2085,7 +2085,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, sem_t<Sem>, scope_t<Scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v8.e5m2, multimem.ld_reduce.global.max.v8.e5m2,
     // multimem.ld_reduce.global.min.v8.e5m2, multimem.ld_reduce.weak.global.add.v8.e5m2,
@@ -2170,7 +2170,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, sem_t<Sem>, scope_t<Scope
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v4.e4m3, multimem.ld_reduce.global.max.v4.e4m3,
     // multimem.ld_reduce.global.min.v4.e4m3, multimem.ld_reduce.weak.global.add.v4.e4m3,
@@ -2194,7 +2194,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, sem_t<Sem>, scope_t<Scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.v8.e4m3, multimem.ld_reduce.global.max.v8.e4m3,
     // multimem.ld_reduce.global.min.v8.e4m3, multimem.ld_reduce.weak.global.add.v8.e4m3,
@@ -2277,7 +2277,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x2,
@@ -2289,7 +2289,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x2,
@@ -2301,7 +2301,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2x2,
@@ -2367,7 +2367,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, sco
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x2,
@@ -2379,7 +2379,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x2,
@@ -2391,7 +2391,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, sco
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3x2,
@@ -2457,7 +2457,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, sem_t<Sem>, scope
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2,
@@ -2481,7 +2481,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, sem_t<Sem>, scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2,
@@ -2565,7 +2565,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, sem_t<Sem>, scope
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3,
@@ -2589,7 +2589,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, sem_t<Sem>, scope
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3,

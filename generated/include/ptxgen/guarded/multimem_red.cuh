@@ -38,7 +38,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
     // Such as multimem.red.global.add.u32, multimem.red.global.max.u32, multimem.red.global.min.u32,
     // multimem.red.relaxed.cta.global.add.u32, multimem.red.relaxed.cta.global.max.u32,
     // multimem.red.relaxed.cta.global.min.u32, multimem.red.relaxed.cluster.global.add.u32
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
     // Such as multimem.red.global.add.s32, multimem.red.global.max.s32, multimem.red.global.min.s32,
     // multimem.red.relaxed.cta.global.add.s32, multimem.red.relaxed.cta.global.max.s32,
     // multimem.red.relaxed.cta.global.min.s32, multimem.red.relaxed.cluster.global.add.s32
@@ -61,7 +61,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.add.u64, multimem.red.relaxed.cta.global.add.u64,
     // multimem.red.relaxed.cluster.global.add.u64, multimem.red.relaxed.gpu.global.add.u64,
     // multimem.red.relaxed.sys.global.add.u64, multimem.red.release.cta.global.add.u64
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
     // Such as multimem.red.global.add.f32, multimem.red.relaxed.cta.global.add.f32,
     // multimem.red.relaxed.cluster.global.add.f32, multimem.red.relaxed.gpu.global.add.f32,
     // multimem.red.relaxed.sys.global.add.f32, multimem.red.release.cta.global.add.f32
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.add.f64, multimem.red.relaxed.cta.global.add.f64,
     // multimem.red.relaxed.cluster.global.add.f64, multimem.red.relaxed.gpu.global.add.f64,
     // multimem.red.relaxed.sys.global.add.f64, multimem.red.release.cta.global.add.f64
@@ -94,7 +94,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.max.u64, multimem.red.global.min.u64, multimem.red.relaxed.cta.global.max.u64,
     // multimem.red.relaxed.cta.global.min.u64, multimem.red.relaxed.cluster.global.max.u64,
     // multimem.red.relaxed.cluster.global.min.u64
@@ -105,7 +105,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.max.s64, multimem.red.global.min.s64, multimem.red.relaxed.cta.global.max.s64,
     // multimem.red.relaxed.cta.global.min.s64, multimem.red.relaxed.cluster.global.max.s64,
     // multimem.red.relaxed.cluster.global.min.s64
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
     // Such as multimem.red.global.and.b32, multimem.red.global.or.b32, multimem.red.global.xor.b32,
     // multimem.red.relaxed.cta.global.and.b32, multimem.red.relaxed.cta.global.or.b32,
     // multimem.red.relaxed.cta.global.xor.b32, multimem.red.relaxed.cluster.global.and.b32
@@ -129,7 +129,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     // Such as multimem.red.global.and.b64, multimem.red.global.or.b64, multimem.red.global.xor.b64,
     // multimem.red.relaxed.cta.global.and.b64, multimem.red.relaxed.cta.global.or.b64,
     // multimem.red.relaxed.cta.global.xor.b64, multimem.red.relaxed.cluster.global.and.b64
@@ -164,14 +164,14 @@ PTXGEN_DEVICE void multimem_red(bool guard, op_t<Op>, AddrPtr addr, const float 
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red.global.add.v2.f32 [%0], {%1, "
         "%2}; }"
       :
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red.global.add.v4.f32 [%0], {%1, "
         "%2, %3, %4}; }"
       :
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     // Such as multimem.red.relaxed.cta.global.add.v2.f32, multimem.red.relaxed.cluster.global.add.v2.f32,
     // multimem.red.relaxed.gpu.global.add.v2.f32, multimem.red.relaxed.sys.global.add.v2.f32,
     // multimem.red.release.cta.global.add.v2.f32
@@ -207,7 +207,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     // Such as multimem.red.relaxed.cta.global.add.v4.f32, multimem.red.relaxed.cluster.global.add.v4.f32,
     // multimem.red.relaxed.gpu.global.add.v4.f32, multimem.red.relaxed.sys.global.add.v4.f32,
     // multimem.red.release.cta.global.add.v4.f32
@@ -245,7 +245,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr,
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red.global.add.f16x2 [%0], %1; }"
     :
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red.global.add.v2.f16x2 [%0], {%1, "
         "%2}; }"
@@ -271,7 +271,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr, const 
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red.global.add.v4.f16x2 [%0], {%1, "
         "%2, %3, %4}; }"
@@ -297,7 +297,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.red.relaxed.cta.global.add.f16x2, multimem.red.relaxed.cluster.global.add.f16x2,
@@ -329,7 +329,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v2.f16x2, multimem.red.relaxed.cluster.global.add.v2.f16x2,
     // multimem.red.relaxed.gpu.global.add.v2.f16x2, multimem.red.relaxed.sys.global.add.v2.f16x2,
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v4.f16x2, multimem.red.relaxed.cluster.global.add.v4.f16x2,
     // multimem.red.relaxed.gpu.global.add.v4.f16x2, multimem.red.relaxed.sys.global.add.v4.f16x2,
@@ -382,7 +382,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr,
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red.global.add.bf16x2 [%0], %1; }"
     :
@@ -400,7 +400,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red.global.add.v2.bf16x2 [%0], {%1, "
         "%2}; }"
@@ -408,7 +408,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red.global.add.v4.bf16x2 [%0], {%1, "
         "%2, %3, %4}; }"
@@ -434,7 +434,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, o
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.red.relaxed.cta.global.add.bf16x2, multimem.red.relaxed.cluster.global.add.bf16x2,
@@ -466,7 +466,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, o
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v2.bf16x2, multimem.red.relaxed.cluster.global.add.v2.bf16x2,
     // multimem.red.relaxed.gpu.global.add.v2.bf16x2, multimem.red.relaxed.sys.global.add.v2.bf16x2,
@@ -478,7 +478,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, o
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.red.relaxed.cta.global.add.v4.bf16x2, multimem.red.relaxed.cluster.global.add.v4.bf16x2,
     // multimem.red.relaxed.gpu.global.add.v4.bf16x2, multimem.red.relaxed.sys.global.add.v4.bf16x2,
@@ -529,7 +529,7 @@ PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v2.f16, multimem.red.relaxed.cta.global.add.v2.f16,
     // multimem.red.relaxed.cluster.global.add.v2.f16, multimem.red.relaxed.gpu.global.add.v2.f16,
@@ -541,7 +541,7 @@ PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v4.f16, multimem.red.relaxed.cta.global.add.v4.f16,
     // multimem.red.relaxed.cluster.global.add.v4.f16, multimem.red.relaxed.gpu.global.add.v4.f16,
@@ -553,7 +553,7 @@ PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v8.f16, multimem.red.relaxed.cta.global.add.v8.f16,
     // multimem.red.relaxed.cluster.global.add.v8.f16, multimem.red.relaxed.gpu.global.add.v8.f16,
@@ -609,7 +609,7 @@ PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v2.bf16, multimem.red.relaxed.cta.global.add.v2.bf16,
     // multimem.red.relaxed.cluster.global.add.v2.bf16, multimem.red.relaxed.gpu.global.add.v2.bf16,
@@ -621,7 +621,7 @@ PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v4.bf16, multimem.red.relaxed.cta.global.add.v4.bf16,
     // multimem.red.relaxed.cluster.global.add.v4.bf16, multimem.red.relaxed.gpu.global.add.v4.bf16,
@@ -633,7 +633,7 @@ PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.red.global.add.v8.bf16, multimem.red.relaxed.cta.global.add.v8.bf16,
     // multimem.red.relaxed.cluster.global.add.v8.bf16, multimem.red.relaxed.gpu.global.add.v8.bf16,

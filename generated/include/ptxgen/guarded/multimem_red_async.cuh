@@ -30,7 +30,7 @@ PTXGEN_DEVICE void multimem_red_async(bool guard, sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is_writable<AddrPtr>, "multimem.red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
           "multimem.red.async.release.gpu.global.add.u32 [%0], %1; }"
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void multimem_red_async(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
           "multimem.red.async.release.gpu.global.add.s32 [%0], %1; }"
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void multimem_red_async(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
           "multimem.red.async.release.gpu.global.add.u64 [%0], %1; }"
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void multimem_red_async(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red.async.release.gpu.add.u32 "
           "[%0], %1; }"
@@ -86,7 +86,7 @@ PTXGEN_DEVICE void multimem_red_async(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red.async.release.gpu.add.s32 "
           "[%0], %1; }"
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void multimem_red_async(bool guard, sem_t<Sem>, scope_t<Scope>, sp
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red.async.release.gpu.add.u64 "
           "[%0], %1; }"

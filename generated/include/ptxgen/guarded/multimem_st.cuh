@@ -34,7 +34,7 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     // Such as multimem.st.global.b32, multimem.st.weak.global.b32, multimem.st.relaxed.cta.global.b32,
     // multimem.st.relaxed.cluster.global.b32, multimem.st.relaxed.gpu.global.b32, multimem.st.relaxed.sys.global.b32,
     // multimem.st.release.cta.global.b32
@@ -45,7 +45,7 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     // Such as multimem.st.global.b64, multimem.st.weak.global.b64, multimem.st.relaxed.cta.global.b64,
     // multimem.st.relaxed.cluster.global.b64, multimem.st.relaxed.gpu.global.b64, multimem.st.relaxed.sys.global.b64,
     // multimem.st.release.cta.global.b64
@@ -92,7 +92,7 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.f32, multimem.st.weak.global.v2.f32, multimem.st.relaxed.cta.global.v2.f32,
     // multimem.st.relaxed.cluster.global.v2.f32, multimem.st.relaxed.gpu.global.v2.f32,
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.f32, multimem.st.weak.global.v4.f32, multimem.st.relaxed.cta.global.v4.f32,
     // multimem.st.relaxed.cluster.global.v4.f32, multimem.st.relaxed.gpu.global.v4.f32,
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, AddrPtr addr, detail::value_for
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.global.f16x2 [%0], %1; }"
     :
@@ -172,7 +172,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, AddrPtr addr,
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.weak.global.f16x2 [%0], %1; }"
     :
@@ -190,7 +190,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Add
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.st.relaxed.cta.global.f16x2, multimem.st.relaxed.cluster.global.f16x2,
@@ -224,7 +224,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Add
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.f16x2, multimem.st.weak.global.v2.f16x2, multimem.st.relaxed.cta.global.v2.f16x2,
     // multimem.st.relaxed.cluster.global.v2.f16x2, multimem.st.relaxed.gpu.global.v2.f16x2,
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Add
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.f16x2, multimem.st.weak.global.v4.f16x2, multimem.st.relaxed.cta.global.v4.f16x2,
     // multimem.st.relaxed.cluster.global.v4.f16x2, multimem.st.relaxed.gpu.global.v4.f16x2,
@@ -287,7 +287,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, AddrPtr addr, detail::value_fo
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.global.bf16x2 [%0], %1; }"
     :
@@ -304,7 +304,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, AddrPtr addr,
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.weak.global.bf16x2 [%0], %1; }"
     :
@@ -322,7 +322,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   // Such as multimem.st.relaxed.cta.global.bf16x2, multimem.st.relaxed.cluster.global.bf16x2,
@@ -356,7 +356,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.bf16x2, multimem.st.weak.global.v2.bf16x2,
     // multimem.st.relaxed.cta.global.v2.bf16x2, multimem.st.relaxed.cluster.global.v2.bf16x2,
@@ -368,7 +368,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.bf16x2, multimem.st.weak.global.v4.bf16x2,
     // multimem.st.relaxed.cta.global.v4.bf16x2, multimem.st.relaxed.cluster.global.v4.bf16x2,
@@ -430,7 +430,7 @@ PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrP
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.f16, multimem.st.weak.global.v2.f16, multimem.st.relaxed.cta.global.v2.f16,
     // multimem.st.relaxed.cluster.global.v2.f16, multimem.st.relaxed.gpu.global.v2.f16,
@@ -442,7 +442,7 @@ PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrP
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.f16, multimem.st.weak.global.v4.f16, multimem.st.relaxed.cta.global.v4.f16,
     // multimem.st.relaxed.cluster.global.v4.f16, multimem.st.relaxed.gpu.global.v4.f16,
@@ -454,7 +454,7 @@ PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrP
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.f16, multimem.st.weak.global.v8.f16, multimem.st.relaxed.cta.global.v8.f16,
     // multimem.st.relaxed.cluster.global.v8.f16, multimem.st.relaxed.gpu.global.v8.f16,
@@ -515,7 +515,7 @@ PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.bf16, multimem.st.weak.global.v2.bf16, multimem.st.relaxed.cta.global.v2.bf16,
     // multimem.st.relaxed.cluster.global.v2.bf16, multimem.st.relaxed.gpu.global.v2.bf16,
@@ -527,7 +527,7 @@ PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.bf16, multimem.st.weak.global.v4.bf16, multimem.st.relaxed.cta.global.v4.bf16,
     // multimem.st.relaxed.cluster.global.v4.bf16, multimem.st.relaxed.gpu.global.v4.bf16,
@@ -539,7 +539,7 @@ PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.bf16, multimem.st.weak.global.v8.bf16, multimem.st.relaxed.cta.global.v8.bf16,
     // multimem.st.relaxed.cluster.global.v8.bf16, multimem.st.relaxed.gpu.global.v8.bf16,
@@ -592,7 +592,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, AddrPtr addr, detail::value_fo
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.global.e5m2x4 [%0], %1; }"
@@ -610,7 +610,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, AddrPtr addr,
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.weak.global.e5m2x4 [%0], %1; }"
@@ -629,7 +629,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -662,7 +662,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.e5m2x4, multimem.st.weak.global.v2.e5m2x4,
     // multimem.st.relaxed.cta.global.v2.e5m2x4, multimem.st.relaxed.cluster.global.v2.e5m2x4,
@@ -674,7 +674,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.e5m2x4, multimem.st.weak.global.v4.e5m2x4,
     // multimem.st.relaxed.cta.global.v4.e5m2x4, multimem.st.relaxed.cluster.global.v4.e5m2x4,
@@ -723,7 +723,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, AddrPtr addr, detail::value_fo
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.global.e4m3x4 [%0], %1; }"
@@ -741,7 +741,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, AddrPtr addr,
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.weak.global.e4m3x4 [%0], %1; }"
@@ -760,7 +760,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -793,7 +793,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.e4m3x4, multimem.st.weak.global.v2.e4m3x4,
     // multimem.st.relaxed.cta.global.v2.e4m3x4, multimem.st.relaxed.cluster.global.v2.e4m3x4,
@@ -805,7 +805,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.e4m3x4, multimem.st.weak.global.v4.e4m3x4,
     // multimem.st.relaxed.cta.global.v4.e4m3x4, multimem.st.relaxed.cluster.global.v4.e4m3x4,
@@ -865,7 +865,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.e5m2x2, multimem.st.weak.global.v2.e5m2x2,
     // multimem.st.relaxed.cta.global.v2.e5m2x2, multimem.st.relaxed.cluster.global.v2.e5m2x2,
@@ -877,7 +877,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e5m2x2, multimem.st.weak.global.v4.e5m2x2,
     // multimem.st.relaxed.cta.global.v4.e5m2x2, multimem.st.relaxed.cluster.global.v4.e5m2x2,
@@ -889,7 +889,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e5m2x2, multimem.st.weak.global.v8.e5m2x2,
     // multimem.st.relaxed.cta.global.v8.e5m2x2, multimem.st.relaxed.cluster.global.v8.e5m2x2,
@@ -948,7 +948,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.e4m3x2, multimem.st.weak.global.v2.e4m3x2,
     // multimem.st.relaxed.cta.global.v2.e4m3x2, multimem.st.relaxed.cluster.global.v2.e4m3x2,
@@ -960,7 +960,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e4m3x2, multimem.st.weak.global.v4.e4m3x2,
     // multimem.st.relaxed.cta.global.v4.e4m3x2, multimem.st.relaxed.cluster.global.v4.e4m3x2,
@@ -972,7 +972,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, Ad
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e4m3x2, multimem.st.weak.global.v8.e4m3x2,
     // multimem.st.relaxed.cta.global.v8.e4m3x2, multimem.st.relaxed.cluster.global.v8.e4m3x2,
@@ -1031,7 +1031,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
       "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e5m2, multimem.st.weak.global.v4.e5m2, multimem.st.relaxed.cta.global.v4.e5m2,
     // multimem.st.relaxed.cluster.global.v4.e5m2, multimem.st.relaxed.gpu.global.v4.e5m2,
@@ -1051,7 +1051,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e5m2, multimem.st.weak.global.v8.e5m2, multimem.st.relaxed.cta.global.v8.e5m2,
     // multimem.st.relaxed.cluster.global.v8.e5m2, multimem.st.relaxed.gpu.global.v8.e5m2,
@@ -1123,7 +1123,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
       "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e4m3, multimem.st.weak.global.v4.e4m3, multimem.st.relaxed.cta.global.v4.e4m3,
     // multimem.st.relaxed.cluster.global.v4.e4m3, multimem.st.relaxed.gpu.global.v4.e4m3,
@@ -1143,7 +1143,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, Addr
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e4m3, multimem.st.weak.global.v8.e4m3, multimem.st.relaxed.cta.global.v8.e4m3,
     // multimem.st.relaxed.cluster.global.v8.e4m3, multimem.st.relaxed.gpu.global.v8.e4m3,

@@ -29,7 +29,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::is_writable<AddrPtr>, "multimem.st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.async.release.gpu.global.b16 "
           "[%0], %1; }"
@@ -67,7 +67,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.async.release.gpu.global.b32 "
           "[%0], %1; }"
@@ -81,7 +81,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.async.release.gpu.global.b64 "
           "[%0], %1; }"
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.async.release.gpu.b16 [%0], "
           "%1; }"
@@ -133,7 +133,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.async.release.gpu.b32 [%0], "
           "%1; }"
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_st_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st.async.release.gpu.b64 [%0], "
           "%1; }"

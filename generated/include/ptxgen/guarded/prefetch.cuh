@@ -18,13 +18,13 @@ PTXGEN_DEVICE void prefetch_L1(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L1 [%0]; }"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_534566(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) prefetch_534566(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.local.L1 [%0]; }"
       :
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard))
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void prefetch_L1(bool guard, space_t<Space>, AddrPtr addr) {
 
 template <class = void>
 PTXGEN_DEVICE void prefetch_L1(bool guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L1 [%0]; }"
     :
     : "l"(addr), "r"(detail::bit(guard))
@@ -53,13 +53,13 @@ PTXGEN_DEVICE void prefetch_L2(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L2 [%0]; }"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_534566(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) prefetch_534566(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.local.L2 [%0]; }"
       :
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard))
@@ -76,7 +76,7 @@ PTXGEN_DEVICE void prefetch_L2(bool guard, space_t<Space>, AddrPtr addr) {
 
 template <class = void>
 PTXGEN_DEVICE void prefetch_L2(bool guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L2 [%0]; }"
     :
     : "l"(addr), "r"(detail::bit(guard))
@@ -86,7 +86,7 @@ PTXGEN_DEVICE void prefetch_L2(bool guard, const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, space_t<Space>, const void
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_L2_evict_last_fallback_2<Lazy>(addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_L2_evict_normal_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, space_t<Space>, const vo
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_45afad(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_45afad(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_L2_evict_normal_fallback_2<Lazy>(addr)) {
     PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal",
         "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, const void* addr) {
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(bool guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_tensormap_fallback_1<Lazy>(addr)) {
     PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap",
         "PTXGEN_HAS_PREFETCH_TENSORMAP, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -154,7 +154,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
       "prefetch takes space_const or space_param here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_tensormap_fallback_2<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap",
         "PTXGEN_HAS_PREFETCH_TENSORMAP, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -180,7 +180,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(bool guard, space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "prefetch takes space_global or space_generic here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_L1_32B_valid_addr_fallback_1<Lazy>(space_t<Space>{}, addr)) {
     PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr",
         "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -202,7 +202,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(bool guard, space_t<Space>, const 
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B(bool guard, const void* addr) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::prefetch_dd6019(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) prefetch_dd6019(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard, detail::prefetch_L1_32B_fallback_1<Lazy>(addr)) {
     PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr",
         "PTXGEN_HAS_PREFETCH_L1_32B, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

@@ -47,9 +47,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
     // Such as red.add.u32, red.dec.u32, red.inc.u32, red.max.u32, red.min.u32, red.global.add.u32, red.global.dec.u32,
     // red.global.inc.u32, red.global.max.u32, red.global.min.u32, red.cta.add.u32, red.cta.dec.u32, red.cta.inc.u32,
     // red.cta.max.u32, red.cta.min.u32, red.cluster.add.u32
@@ -61,9 +61,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
     // Such as red.add.s32, red.max.s32, red.min.s32, red.global.add.s32, red.global.max.s32, red.global.min.s32,
     // red.cta.add.s32, red.cta.max.s32, red.cta.min.s32, red.cluster.add.s32, red.cluster.max.s32, red.cluster.min.s32,
     // red.gpu.add.s32, red.gpu.max.s32, red.gpu.min.s32, red.sys.add.s32
@@ -75,9 +75,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
     // Such as red.add.u64, red.global.add.u64, red.cta.add.u64, red.cluster.add.u64, red.gpu.add.u64, red.sys.add.u64,
     // red.relaxed.add.u64, red.release.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.u64 [%0], %1; }",
@@ -88,9 +88,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -130,9 +130,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -172,9 +172,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -244,9 +244,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -316,7 +316,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
     // Such as red.shared.add.u32, red.shared.dec.u32, red.shared.inc.u32, red.shared.max.u32, red.shared.min.u32,
     // red.cta.shared.add.u32, red.cta.shared.dec.u32, red.cta.shared.inc.u32, red.cta.shared.max.u32,
     // red.cta.shared.min.u32, red.cluster.shared.add.u32
@@ -328,7 +328,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
     // Such as red.shared.add.s32, red.shared.max.s32, red.shared.min.s32, red.cta.shared.add.s32,
     // red.cta.shared.max.s32, red.cta.shared.min.s32, red.cluster.shared.add.s32, red.cluster.shared.max.s32,
     // red.cluster.shared.min.s32, red.gpu.shared.add.s32, red.gpu.shared.max.s32
@@ -340,7 +340,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
     // Such as red.shared.add.u64, red.cta.shared.add.u64, red.cluster.shared.add.u64, red.gpu.shared.add.u64,
     // red.sys.shared.add.u64, red.relaxed.shared.add.u64, red.release.shared.add.u64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.u64 [%0], "
@@ -351,7 +351,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
     // Such as red.shared.add.f32, red.cta.shared.add.f32, red.cluster.shared.add.f32, red.gpu.shared.add.f32,
     // red.sys.shared.add.f32, red.relaxed.shared.add.f32, red.release.shared.add.f32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.f32 [%0], "
@@ -362,7 +362,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
     // Such as red.shared.add.f64, red.cta.shared.add.f64, red.cluster.shared.add.f64, red.gpu.shared.add.f64,
     // red.sys.shared.add.f64, red.relaxed.shared.add.f64, red.release.shared.add.f64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.f64 [%0], "
@@ -373,7 +373,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
     // Such as red.shared.max.u64, red.shared.min.u64, red.cta.shared.max.u64, red.cta.shared.min.u64,
     // red.cluster.shared.max.u64, red.cluster.shared.min.u64, red.gpu.shared.max.u64, red.gpu.shared.min.u64,
     // red.sys.shared.max.u64, red.sys.shared.min.u64, red.relaxed.shared.max.u64
@@ -385,7 +385,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
     // Such as red.shared.max.s64, red.shared.min.s64, red.cta.shared.max.s64, red.cta.shared.min.s64,
     // red.cluster.shared.max.s64, red.cluster.shared.min.s64, red.gpu.shared.max.s64, red.gpu.shared.min.s64,
     // red.sys.shared.max.s64, red.sys.shared.min.s64, red.relaxed.shared.max.s64
@@ -397,7 +397,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
     // Such as red.shared::cluster.add.u32, red.shared::cluster.dec.u32, red.shared::cluster.inc.u32,
     // red.shared::cluster.max.u32, red.shared::cluster.min.u32, red.cta.shared::cluster.add.u32,
     // red.cta.shared::cluster.dec.u32, red.cta.shared::cluster.inc.u32
@@ -409,7 +409,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
     // Such as red.shared::cluster.add.s32, red.shared::cluster.max.s32, red.shared::cluster.min.s32,
     // red.cta.shared::cluster.add.s32, red.cta.shared::cluster.max.s32, red.cta.shared::cluster.min.s32,
     // red.cluster.shared::cluster.add.s32, red.cluster.shared::cluster.max.s32
@@ -421,7 +421,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
     // Such as red.shared::cluster.add.u64, red.cta.shared::cluster.add.u64, red.cluster.shared::cluster.add.u64,
     // red.gpu.shared::cluster.add.u64, red.sys.shared::cluster.add.u64, red.relaxed.shared::cluster.add.u64,
     // red.release.shared::cluster.add.u64
@@ -433,7 +433,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
     // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
@@ -472,7 +472,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
     // atom.gpu.shared::cluster.cas.b64, atom.sys.shared::cluster.cas.b64, atom.relaxed.shared::cluster.cas.b64,
@@ -511,7 +511,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -581,7 +581,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -652,9 +652,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
     // Such as red.and.b32, red.or.b32, red.xor.b32, red.global.and.b32, red.global.or.b32, red.global.xor.b32,
     // red.cta.and.b32, red.cta.or.b32, red.cta.xor.b32, red.cluster.and.b32, red.cluster.or.b32, red.cluster.xor.b32,
     // red.gpu.and.b32, red.gpu.or.b32, red.gpu.xor.b32, red.sys.and.b32
@@ -667,9 +667,9 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -768,7 +768,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
     // Such as red.shared.and.b32, red.shared.or.b32, red.shared.xor.b32, red.cta.shared.and.b32, red.cta.shared.or.b32,
     // red.cta.shared.xor.b32, red.cluster.shared.and.b32, red.cluster.shared.or.b32, red.cluster.shared.xor.b32,
     // red.gpu.shared.and.b32, red.gpu.shared.or.b32
@@ -780,7 +780,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
     // Such as red.shared.and.b64, red.shared.or.b64, red.shared.xor.b64, red.cta.shared.and.b64, red.cta.shared.or.b64,
     // red.cta.shared.xor.b64, red.cluster.shared.and.b64, red.cluster.shared.or.b64, red.cluster.shared.xor.b64,
     // red.gpu.shared.and.b64, red.gpu.shared.or.b64
@@ -792,7 +792,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
     // Such as red.shared::cluster.and.b32, red.shared::cluster.or.b32, red.shared::cluster.xor.b32,
     // red.cta.shared::cluster.and.b32, red.cta.shared::cluster.or.b32, red.cta.shared::cluster.xor.b32,
     // red.cluster.shared::cluster.and.b32, red.cluster.shared::cluster.or.b32
@@ -804,7 +804,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       // Such as atom.shared::cluster.cas.b64, atom.cta.shared::cluster.cas.b64, atom.cluster.shared::cluster.cas.b64,
@@ -942,14 +942,14 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX810("red.add.f32",
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.add.v2.f32, red.global.add.v2.f32, red.cta.add.v2.f32, red.cluster.add.v2.f32, red.gpu.add.v2.f32,
       // red.sys.add.v2.f32, red.relaxed.add.v2.f32, red.release.add.v2.f32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6.add.v2.f32 [%0], "
@@ -959,7 +959,7 @@ PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       // Such as red.add.v4.f32, red.global.add.v4.f32, red.cta.add.v4.f32, red.cluster.add.v4.f32, red.gpu.add.v4.f32,
       // red.sys.add.v4.f32, red.relaxed.add.v4.f32, red.release.add.v4.f32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8.add.v4.f32 [%0], "
@@ -1027,7 +1027,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value, policy)) {
@@ -1038,7 +1038,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
         !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       // Such as red.add.L2::cache_hint.u32, red.dec.L2::cache_hint.u32, red.inc.L2::cache_hint.u32,
       // red.max.L2::cache_hint.u32, red.min.L2::cache_hint.u32, red.global.add.L2::cache_hint.u32,
       // red.global.dec.L2::cache_hint.u32, red.global.inc.L2::cache_hint.u32
@@ -1050,7 +1050,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "memory");
     } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       // Such as red.add.L2::cache_hint.s32, red.max.L2::cache_hint.s32, red.min.L2::cache_hint.s32,
       // red.global.add.L2::cache_hint.s32, red.global.max.L2::cache_hint.s32, red.global.min.L2::cache_hint.s32,
       // red.cta.add.L2::cache_hint.s32, red.cta.max.L2::cache_hint.s32
@@ -1061,7 +1061,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.add.L2::cache_hint.u64, red.global.add.L2::cache_hint.u64, red.cta.add.L2::cache_hint.u64,
       // red.cluster.add.L2::cache_hint.u64, red.gpu.add.L2::cache_hint.u64, red.sys.add.L2::cache_hint.u64,
       // red.relaxed.add.L2::cache_hint.u64
@@ -1072,7 +1072,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       // Such as red.add.L2::cache_hint.f32, red.global.add.L2::cache_hint.f32, red.cta.add.L2::cache_hint.f32,
       // red.cluster.add.L2::cache_hint.f32, red.gpu.add.L2::cache_hint.f32, red.sys.add.L2::cache_hint.f32,
       // red.relaxed.add.L2::cache_hint.f32
@@ -1083,7 +1083,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.add.L2::cache_hint.f64, red.global.add.L2::cache_hint.f64, red.cta.add.L2::cache_hint.f64,
       // red.cluster.add.L2::cache_hint.f64, red.gpu.add.L2::cache_hint.f64, red.sys.add.L2::cache_hint.f64,
       // red.relaxed.add.L2::cache_hint.f64
@@ -1094,7 +1094,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.max.L2::cache_hint.u64, red.min.L2::cache_hint.u64, red.global.max.L2::cache_hint.u64,
       // red.global.min.L2::cache_hint.u64, red.cta.max.L2::cache_hint.u64, red.cta.min.L2::cache_hint.u64,
       // red.cluster.max.L2::cache_hint.u64, red.cluster.min.L2::cache_hint.u64
@@ -1105,7 +1105,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.max.L2::cache_hint.s64, red.min.L2::cache_hint.s64, red.global.max.L2::cache_hint.s64,
       // red.global.min.L2::cache_hint.s64, red.cta.max.L2::cache_hint.s64, red.cta.min.L2::cache_hint.s64,
       // red.cluster.max.L2::cache_hint.s64, red.cluster.min.L2::cache_hint.s64
@@ -1117,7 +1117,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       // Such as red.and.L2::cache_hint.b32, red.or.L2::cache_hint.b32, red.xor.L2::cache_hint.b32,
       // red.global.and.L2::cache_hint.b32, red.global.or.L2::cache_hint.b32, red.global.xor.L2::cache_hint.b32,
       // red.cta.and.L2::cache_hint.b32, red.cta.or.L2::cache_hint.b32
@@ -1129,7 +1129,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.and.L2::cache_hint.b64, red.or.L2::cache_hint.b64, red.xor.L2::cache_hint.b64,
       // red.global.and.L2::cache_hint.b64, red.global.or.L2::cache_hint.b64, red.global.xor.L2::cache_hint.b64,
       // red.cta.and.L2::cache_hint.b64, red.cta.or.L2::cache_hint.b64
@@ -1185,7 +1185,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value, policy)) {
@@ -1193,7 +1193,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.add.L2::cache_hint.v2.f32, red.global.add.L2::cache_hint.v2.f32, red.cta.add.L2::cache_hint.v2.f32,
       // red.cluster.add.L2::cache_hint.v2.f32, red.gpu.add.L2::cache_hint.v2.f32, red.sys.add.L2::cache_hint.v2.f32,
       // red.relaxed.add.L2::cache_hint.v2.f32
@@ -1204,7 +1204,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spa
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       // Such as red.add.L2::cache_hint.v4.f32, red.global.add.L2::cache_hint.v4.f32, red.cta.add.L2::cache_hint.v4.f32,
       // red.cluster.add.L2::cache_hint.v4.f32, red.gpu.add.L2::cache_hint.v4.f32, red.sys.add.L2::cache_hint.v4.f32,
       // red.relaxed.add.L2::cache_hint.v4.f32
@@ -1292,9 +1292,9 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", "PTXGEN_HAS_RED_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
     // Such as red.add.noftz.f16, red.global.add.noftz.f16, red.cta.add.noftz.f16, red.cluster.add.noftz.f16,
     // red.gpu.add.noftz.f16, red.sys.add.noftz.f16, red.relaxed.add.noftz.f16, red.release.add.noftz.f16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f16 [%0], "
@@ -1304,7 +1304,7 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_d5e9c8(addr));
     // Such as red.shared.add.noftz.f16, red.cta.shared.add.noftz.f16, red.cluster.shared.add.noftz.f16,
     // red.gpu.shared.add.noftz.f16, red.sys.shared.add.noftz.f16, red.relaxed.shared.add.noftz.f16,
     // red.release.shared.add.noftz.f16
@@ -1315,7 +1315,7 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_e95ee9(addr));
     // Such as red.shared::cluster.add.noftz.f16, red.cta.shared::cluster.add.noftz.f16,
     // red.cluster.shared::cluster.add.noftz.f16, red.gpu.shared::cluster.add.noftz.f16,
     // red.sys.shared::cluster.add.noftz.f16, red.relaxed.shared::cluster.add.noftz.f16
@@ -1370,7 +1370,7 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value)) {
@@ -1378,7 +1378,7 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v2.f16, red.max.noftz.v2.f16, red.min.noftz.v2.f16, red.global.add.noftz.v2.f16,
       // red.global.max.noftz.v2.f16, red.global.min.noftz.v2.f16, red.cta.add.noftz.v2.f16, red.cta.max.noftz.v2.f16,
@@ -1390,7 +1390,7 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v4.f16, red.max.noftz.v4.f16, red.min.noftz.v4.f16, red.global.add.noftz.v4.f16,
       // red.global.max.noftz.v4.f16, red.global.min.noftz.v4.f16, red.cta.add.noftz.v4.f16, red.cta.max.noftz.v4.f16,
@@ -1402,7 +1402,7 @@ PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
           "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v8.f16, red.max.noftz.v8.f16, red.min.noftz.v8.f16, red.global.add.noftz.v8.f16,
       // red.global.max.noftz.v8.f16, red.global.min.noftz.v8.f16, red.cta.add.noftz.v8.f16, red.cta.max.noftz.v8.f16,
@@ -1489,9 +1489,9 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", "PTXGEN_HAS_RED_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1530,7 +1530,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
     // Such as red.shared.add.noftz.f16x2, red.cta.shared.add.noftz.f16x2, red.cluster.shared.add.noftz.f16x2,
     // red.gpu.shared.add.noftz.f16x2, red.sys.shared.add.noftz.f16x2, red.relaxed.shared.add.noftz.f16x2,
     // red.release.shared.add.noftz.f16x2
@@ -1541,7 +1541,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
     // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
@@ -1623,7 +1623,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value)) {
@@ -1631,7 +1631,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v2.f16x2, red.max.noftz.v2.f16x2, red.min.noftz.v2.f16x2, red.global.add.noftz.v2.f16x2,
       // red.global.max.noftz.v2.f16x2, red.global.min.noftz.v2.f16x2, red.cta.add.noftz.v2.f16x2,
@@ -1643,7 +1643,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v4.f16x2, red.max.noftz.v4.f16x2, red.min.noftz.v4.f16x2, red.global.add.noftz.v4.f16x2,
       // red.global.max.noftz.v4.f16x2, red.global.min.noftz.v4.f16x2, red.cta.add.noftz.v4.f16x2,
@@ -1728,9 +1728,9 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         "on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e69c24(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
       // Such as red.add.noftz.bf16, red.global.add.noftz.bf16, red.cta.add.noftz.bf16, red.cluster.add.noftz.bf16,
       // red.gpu.add.noftz.bf16, red.sys.add.noftz.bf16, red.relaxed.add.noftz.bf16, red.release.add.noftz.bf16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.bf16 "
@@ -1740,7 +1740,7 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_d5e9c8(addr));
       // Such as red.shared.add.noftz.bf16, red.cta.shared.add.noftz.bf16, red.cluster.shared.add.noftz.bf16,
       // red.gpu.shared.add.noftz.bf16, red.sys.shared.add.noftz.bf16, red.relaxed.shared.add.noftz.bf16,
       // red.release.shared.add.noftz.bf16
@@ -1751,7 +1751,7 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
           PTXGEN_TEXT(Scope)
         : "memory");
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_e95ee9(addr));
       // Such as red.shared::cluster.add.noftz.bf16, red.cta.shared::cluster.add.noftz.bf16,
       // red.cluster.shared::cluster.add.noftz.bf16, red.gpu.shared::cluster.add.noftz.bf16,
       // red.sys.shared::cluster.add.noftz.bf16, red.relaxed.shared::cluster.add.noftz.bf16
@@ -1808,7 +1808,7 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value)) {
@@ -1816,7 +1816,7 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v2.bf16, red.max.noftz.v2.bf16, red.min.noftz.v2.bf16, red.global.add.noftz.v2.bf16,
       // red.global.max.noftz.v2.bf16, red.global.min.noftz.v2.bf16, red.cta.add.noftz.v2.bf16,
@@ -1828,7 +1828,7 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v4.bf16, red.max.noftz.v4.bf16, red.min.noftz.v4.bf16, red.global.add.noftz.v4.bf16,
       // red.global.max.noftz.v4.bf16, red.global.min.noftz.v4.bf16, red.cta.add.noftz.v4.bf16,
@@ -1840,7 +1840,7 @@ PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_
           "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.v8.bf16, red.max.noftz.v8.bf16, red.min.noftz.v8.bf16, red.global.add.noftz.v8.bf16,
       // red.global.max.noftz.v8.bf16, red.global.min.noftz.v8.bf16, red.cta.add.noftz.v8.bf16,
@@ -1926,9 +1926,9 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
         PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1968,7 +1968,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
       // Such as red.shared.add.noftz.bf16x2, red.cta.shared.add.noftz.bf16x2, red.cluster.shared.add.noftz.bf16x2,
       // red.gpu.shared.add.noftz.bf16x2, red.sys.shared.add.noftz.bf16x2, red.relaxed.shared.add.noftz.bf16x2,
       // red.release.shared.add.noftz.bf16x2
@@ -1979,7 +1979,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Scope)
         : "memory");
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       // Such as atom.shared::cluster.cas.b32, atom.cta.shared::cluster.cas.b32, atom.cluster.shared::cluster.cas.b32,
       // atom.gpu.shared::cluster.cas.b32, atom.sys.shared::cluster.cas.b32, atom.relaxed.shared::cluster.cas.b32,
@@ -2063,7 +2063,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
       value)) {
@@ -2071,7 +2071,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v2.bf16x2, red.max.noftz.v2.bf16x2, red.min.noftz.v2.bf16x2,
       // red.global.add.noftz.v2.bf16x2, red.global.max.noftz.v2.bf16x2, red.global.min.noftz.v2.bf16x2,
@@ -2083,7 +2083,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.v4.bf16x2, red.max.noftz.v4.bf16x2, red.min.noftz.v4.bf16x2,
       // red.global.add.noftz.v4.bf16x2, red.global.max.noftz.v4.bf16x2, red.global.min.noftz.v4.bf16x2,
@@ -2159,8 +2159,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) red_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_f16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
       addr, value, policy)) {
@@ -2222,7 +2222,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_f16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2230,7 +2230,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.f16, red.max.noftz.L2::cache_hint.v2.f16,
       // red.min.noftz.L2::cache_hint.v2.f16, red.global.add.noftz.L2::cache_hint.v2.f16,
@@ -2242,7 +2242,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.f16, red.max.noftz.L2::cache_hint.v4.f16,
       // red.min.noftz.L2::cache_hint.v4.f16, red.global.add.noftz.L2::cache_hint.v4.f16,
@@ -2255,7 +2255,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<S
           PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v8.f16, red.max.noftz.L2::cache_hint.v8.f16,
       // red.min.noftz.L2::cache_hint.v8.f16, red.global.add.noftz.L2::cache_hint.v8.f16,
@@ -2339,8 +2339,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_f16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2403,7 +2403,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
   static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_f16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2411,7 +2411,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.f16x2, red.max.noftz.L2::cache_hint.v2.f16x2,
       // red.min.noftz.L2::cache_hint.v2.f16x2, red.global.add.noftz.L2::cache_hint.v2.f16x2,
@@ -2423,7 +2423,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.f16x2, red.max.noftz.L2::cache_hint.v4.f16x2,
       // red.min.noftz.L2::cache_hint.v4.f16x2, red.global.add.noftz.L2::cache_hint.v4.f16x2,
@@ -2506,8 +2506,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_91d5ea(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) red_91d5ea(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_bf16_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2568,7 +2568,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_bf16_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2576,7 +2576,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.bf16, red.max.noftz.L2::cache_hint.v2.bf16,
       // red.min.noftz.L2::cache_hint.v2.bf16, red.global.add.noftz.L2::cache_hint.v2.bf16,
@@ -2588,7 +2588,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.bf16, red.max.noftz.L2::cache_hint.v4.bf16,
       // red.min.noftz.L2::cache_hint.v4.bf16, red.global.add.noftz.L2::cache_hint.v4.bf16,
@@ -2601,7 +2601,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<
           PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v8.bf16, red.max.noftz.L2::cache_hint.v8.bf16,
       // red.min.noftz.L2::cache_hint.v8.bf16, red.global.add.noftz.L2::cache_hint.v8.bf16,
@@ -2685,8 +2685,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_bf16x2_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2747,7 +2747,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
   static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_bf16x2_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy)) {
@@ -2755,7 +2755,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
         "PTXGEN_HAS_SM90_PTX810, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v2.bf16x2, red.max.noftz.L2::cache_hint.v2.bf16x2,
       // red.min.noftz.L2::cache_hint.v2.bf16x2, red.global.add.noftz.L2::cache_hint.v2.bf16x2,
@@ -2767,7 +2767,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as red.add.noftz.L2::cache_hint.v4.bf16x2, red.max.noftz.L2::cache_hint.v4.bf16x2,
       // red.min.noftz.L2::cache_hint.v4.bf16x2, red.global.add.noftz.L2::cache_hint.v4.bf16x2,
@@ -2858,9 +2858,9 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         true);
     PTXGEN_NEEDS_SPLICING("red");
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
       // Such as red.add.noftz.f32, red.global.add.noftz.f32, red.cta.add.noftz.f32, red.cluster.add.noftz.f32,
       // red.gpu.add.noftz.f32, red.sys.add.noftz.f32, red.relaxed.add.noftz.f32, red.release.add.noftz.f32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f32 "
@@ -2870,7 +2870,7 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
       // Such as red.shared.add.noftz.f32, red.cta.shared.add.noftz.f32, red.cluster.shared.add.noftz.f32,
       // red.gpu.shared.add.noftz.f32, red.sys.shared.add.noftz.f32, red.relaxed.shared.add.noftz.f32,
       // red.release.shared.add.noftz.f32
@@ -2880,7 +2880,7 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "r"(detail::as_shared(addr)), "f"(value), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
         : "memory");
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
       // Such as red.shared::cluster.add.noftz.f32, red.cta.shared::cluster.add.noftz.f32,
       // red.cluster.shared::cluster.add.noftz.f32, red.gpu.shared::cluster.add.noftz.f32,
       // red.sys.shared::cluster.add.noftz.f32, red.relaxed.shared::cluster.add.noftz.f32
@@ -2927,14 +2927,14 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32",
         "PTXGEN_HAS_RED_NOFTZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("red");
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.add.noftz.v2.f32, red.global.add.noftz.v2.f32, red.cta.add.noftz.v2.f32,
       // red.cluster.add.noftz.v2.f32, red.gpu.add.noftz.v2.f32, red.sys.add.noftz.v2.f32, red.relaxed.add.noftz.v2.f32,
       // red.release.add.noftz.v2.f32
@@ -2945,7 +2945,7 @@ PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       // Such as red.add.noftz.v4.f32, red.global.add.noftz.v4.f32, red.cta.add.noftz.v4.f32,
       // red.cluster.add.noftz.v4.f32, red.gpu.add.noftz.v4.f32, red.sys.add.noftz.v4.f32, red.relaxed.add.noftz.v4.f32,
       // red.release.add.noftz.v4.f32
@@ -3010,8 +3010,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
       addr, value, policy)) {
@@ -3063,7 +3063,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::red_noftz_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{},
       addr, value, policy)) {
@@ -3071,7 +3071,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
         "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("red");
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
       // Such as red.add.noftz.L2::cache_hint.v2.f32, red.global.add.noftz.L2::cache_hint.v2.f32,
       // red.cta.add.noftz.L2::cache_hint.v2.f32, red.cluster.add.noftz.L2::cache_hint.v2.f32,
       // red.gpu.add.noftz.L2::cache_hint.v2.f32, red.sys.add.noftz.L2::cache_hint.v2.f32
@@ -3082,7 +3082,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
       // Such as red.add.noftz.L2::cache_hint.v4.f32, red.global.add.noftz.L2::cache_hint.v4.f32,
       // red.cta.add.noftz.L2::cache_hint.v4.f32, red.cluster.add.noftz.L2::cache_hint.v4.f32,
       // red.gpu.add.noftz.L2::cache_hint.v4.f32, red.sys.add.noftz.L2::cache_hint.v4.f32

@@ -38,7 +38,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
@@ -51,7 +51,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_238491(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32,
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_238491(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_288582(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_288582(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -108,7 +108,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_288582(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_288582(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -127,7 +127,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32
@@ -151,7 +151,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -160,7 +160,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -170,7 +170,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
@@ -183,7 +183,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_238491(addr, barrier));
     // Such as red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
     // Such as red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32,
     // red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.global.add.u32 [%0], "
           "%1; }"
@@ -250,7 +250,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.global.add.s32 [%0], "
           "%1; }"
@@ -264,7 +264,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.global.add.u64 [%0], "
           "%1; }"
@@ -278,7 +278,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.global.add.s64 [%0], "
           "%1; }"
@@ -292,7 +292,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.add.u32 [%0], %1; }"
         :
@@ -304,7 +304,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.add.s32 [%0], %1; }"
         :
@@ -316,7 +316,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.add.u64 [%0], %1; }"
         :
@@ -328,7 +328,7 @@ PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.release.gpu.add.s64 [%0], %1; }"
         :
@@ -363,56 +363,56 @@ PTXGEN_DEVICE void red_async_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", "PTXGEN_HAS_RED_ASYNC_MMIO", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.global.add.u32 "
         "[%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.global.add.s32 "
         "[%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.global.add.u64 "
         "[%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.global.add.s64 "
         "[%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.u32 [%0], %1; "
         "}"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_2ddba4(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.s32 [%0], %1; "
         "}"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.u64 [%0], %1; "
         "}"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_55c738(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.s64 [%0], %1; "
         "}"
       :

@@ -19,7 +19,7 @@ PTXGEN_DEVICE void setmaxnreg_inc(bool guard, n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8), "setmaxnreg: count must be from 24 to 256 in steps of 8");
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_DEBUG(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::setmaxnreg_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) setmaxnreg_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("setmaxnreg.inc.sync.aligned.u32", "PTXGEN_HAS_SETMAXNREG_INC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ setmaxnreg.inc.sync.aligned.u32 %0; }"
     :
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void setmaxnreg_dec(bool guard, n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8), "setmaxnreg: count must be from 24 to 256 in steps of 8");
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_DEBUG(true);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::setmaxnreg_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) setmaxnreg_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("setmaxnreg.dec.sync.aligned.u32", "PTXGEN_HAS_SETMAXNREG_DEC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ setmaxnreg.dec.sync.aligned.u32 %0; }"
     :

@@ -17,7 +17,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_up(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ shfl.sync.up.b32 %0, %1, %2, %3, %4; }"
@@ -30,7 +30,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_up(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
     uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
@@ -52,7 +52,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_down(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ shfl.sync.down.b32 %0, %1, %2, %3, %4; }"
@@ -65,7 +65,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_down(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
     uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
@@ -87,7 +87,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ shfl.sync.bfly.b32 %0, %1, %2, %3, %4; }"
@@ -100,7 +100,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
     uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
@@ -122,7 +122,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_idx(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
     uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ shfl.sync.idx.b32 %0, %1, %2, %3, %4; }"
@@ -135,7 +135,7 @@ template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_idx(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
     uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::shfl_sync_1746d5(members));
+  PTXGEN_CHECK(if (detail::bit(guard)) shfl_sync_1746d5(members));
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   auto d = detail::if_false<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);

@@ -11,6 +11,9 @@
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107A || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/spcompress.cuh"
+#endif
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 #include "../detail/shared/guarded_spcompress_body_1.cuh"
 #endif
@@ -29,8 +32,8 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(bool guard, uint32_t (&indices)[Indic
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT_IF(detail::bit(guard), descriptor, "spcompress: descriptor must be below 24", descriptor < 24);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::spcompress_2a12b9(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_2a12b9(descriptor, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) spcompress_2a12b9(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_spcompress_body_1<detail::guarded_spcompress_body_1_words::spcompress_b8_b2_sp_2_4>(guard,
@@ -53,8 +56,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(bool guard, uint32_t (&indices)[Indic
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT_IF(detail::bit(guard), descriptor, "spcompress: descriptor must be below 24", descriptor < 24);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::spcompress_2a12b9(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_2a12b9(descriptor, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) spcompress_2a12b9(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
@@ -154,8 +157,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(bool guard, uint32_t (&indices)[Indi
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT_IF(detail::bit(guard), descriptor, "spcompress: descriptor must be below 8", descriptor < 8);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::spcompress_3dd83b(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_3dd83b(descriptor, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) spcompress_3dd83b(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
@@ -253,8 +256,8 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(bool guard, uint32_t (&indices)[Indi
     const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_EXPECT_IF(detail::bit(guard), descriptor, "spcompress: descriptor must be below 8", descriptor < 8);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::spcompress_3dd83b(descriptor));
+  PTXGEN_EXPECT(descriptor, spcompress_3dd83b(descriptor, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) spcompress_3dd83b(descriptor));
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_spcompress_body_1<detail::guarded_spcompress_body_1_words::spcompress_b16_b4_sp_2_4>(guard,

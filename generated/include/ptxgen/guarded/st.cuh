@@ -90,9 +90,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       // Such as st.b8, st.global.b8, st.volatile.b8, st.relaxed.cta.b8, st.relaxed.cluster.b8, st.relaxed.gpu.b8,
       // st.relaxed.sys.b8, st.release.cta.b8, st.release.cluster.b8, st.release.gpu.b8, st.release.sys.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -108,10 +108,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       // Such as st.b16, st.global.b16, st.volatile.b16, st.relaxed.cta.b16, st.relaxed.cluster.b16, st.relaxed.gpu.b16,
       // st.relaxed.sys.b16, st.release.cta.b16, st.release.cluster.b16, st.release.gpu.b16, st.release.sys.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b16 [%0], %1; }",
@@ -122,10 +122,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       // Such as st.b32, st.global.b32, st.volatile.b32, st.relaxed.cta.b32, st.relaxed.cluster.b32, st.relaxed.gpu.b32,
       // st.relaxed.sys.b32, st.release.cta.b32, st.release.cluster.b32, st.release.gpu.b32, st.release.sys.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b32 [%0], %1; }",
@@ -136,10 +136,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c816ba(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       // Such as st.b64, st.global.b64, st.volatile.b64, st.relaxed.cta.b64, st.relaxed.cluster.b64, st.relaxed.gpu.b64,
       // st.relaxed.sys.b64, st.release.cta.b64, st.release.cluster.b64, st.release.gpu.b64, st.release.sys.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b64 [%0], %1; }",
@@ -150,10 +150,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3e693b(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.b128, st.global.b128, st.volatile.b128, st.relaxed.cta.b128, st.relaxed.cluster.b128,
       // st.relaxed.gpu.b128, st.relaxed.sys.b128, st.release.cta.b128, st.release.cluster.b128, st.release.gpu.b128,
@@ -170,7 +170,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_9fc714(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_9fc714(addr));
       // Such as st.shared.b8, st.volatile.shared.b8, st.relaxed.cta.shared.b8, st.relaxed.cluster.shared.b8,
       // st.relaxed.gpu.shared.b8, st.relaxed.sys.shared.b8, st.release.cta.shared.b8, st.release.cluster.shared.b8,
       // st.release.gpu.shared.b8, st.release.sys.shared.b8
@@ -186,7 +186,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_d5e9c8(addr));
       // Such as st.shared.b16, st.volatile.shared.b16, st.relaxed.cta.shared.b16, st.relaxed.cluster.shared.b16,
       // st.relaxed.gpu.shared.b16, st.relaxed.sys.shared.b16, st.release.cta.shared.b16, st.release.cluster.shared.b16,
       // st.release.gpu.shared.b16, st.release.sys.shared.b16
@@ -197,7 +197,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_cf9042(addr));
       // Such as st.shared.b32, st.volatile.shared.b32, st.relaxed.cta.shared.b32, st.relaxed.cluster.shared.b32,
       // st.relaxed.gpu.shared.b32, st.relaxed.sys.shared.b32, st.release.cta.shared.b32, st.release.cluster.shared.b32,
       // st.release.gpu.shared.b32, st.release.sys.shared.b32
@@ -208,7 +208,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fb6356(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_fb6356(addr));
       // Such as st.shared.b64, st.volatile.shared.b64, st.relaxed.cta.shared.b64, st.relaxed.cluster.shared.b64,
       // st.relaxed.gpu.shared.b64, st.relaxed.sys.shared.b64, st.release.cta.shared.b64, st.release.cluster.shared.b64,
       // st.release.gpu.shared.b64, st.release.sys.shared.b64
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5ff41d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_5ff41d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.shared.b128, st.volatile.shared.b128, st.relaxed.cta.shared.b128, st.relaxed.cluster.shared.b128,
       // st.relaxed.gpu.shared.b128, st.relaxed.sys.shared.b128, st.release.cta.shared.b128,
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ce7a5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3ce7a5(addr));
       // Such as st.shared::cluster.b8, st.volatile.shared::cluster.b8, st.relaxed.cta.shared::cluster.b8,
       // st.relaxed.cluster.shared::cluster.b8, st.relaxed.gpu.shared::cluster.b8, st.relaxed.sys.shared::cluster.b8,
       // st.release.cta.shared::cluster.b8
@@ -252,7 +252,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_e95ee9(addr));
       // Such as st.shared::cluster.b16, st.volatile.shared::cluster.b16, st.relaxed.cta.shared::cluster.b16,
       // st.relaxed.cluster.shared::cluster.b16, st.relaxed.gpu.shared::cluster.b16, st.relaxed.sys.shared::cluster.b16,
       // st.release.cta.shared::cluster.b16
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_f32763(addr));
       // Such as st.shared::cluster.b32, st.volatile.shared::cluster.b32, st.relaxed.cta.shared::cluster.b32,
       // st.relaxed.cluster.shared::cluster.b32, st.relaxed.gpu.shared::cluster.b32, st.relaxed.sys.shared::cluster.b32,
       // st.release.cta.shared::cluster.b32
@@ -274,7 +274,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c7d477(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_c7d477(addr));
       // Such as st.shared::cluster.b64, st.volatile.shared::cluster.b64, st.relaxed.cta.shared::cluster.b64,
       // st.relaxed.cluster.shared::cluster.b64, st.relaxed.gpu.shared::cluster.b64, st.relaxed.sys.shared::cluster.b64,
       // st.release.cta.shared::cluster.b64
@@ -285,7 +285,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ad8f4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3ad8f4(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.shared::cluster.b128, st.volatile.shared::cluster.b128, st.relaxed.cta.shared::cluster.b128,
       // st.relaxed.cluster.shared::cluster.b128, st.relaxed.gpu.shared::cluster.b128,
@@ -303,9 +303,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -318,7 +318,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_534566(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_534566(addr));
       // Such as st.local.b8, st.volatile.local.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -332,7 +332,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_69b40e(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_69b40e(addr));
       // Such as st.local.b16, st.volatile.local.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3.local%4.b16 [%0], %1; }",
           3, Sem, CopHint)
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_73cd84(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_73cd84(addr));
       // Such as st.local.b32, st.volatile.local.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3.local%4.b32 [%0], %1; }",
           3, Sem, CopHint)
@@ -350,7 +350,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_473e90(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_473e90(addr));
       // Such as st.local.b64, st.volatile.local.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3.local%4.b64 [%0], %1; }",
           3, Sem, CopHint)
@@ -359,7 +359,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
           PTXGEN_TEXT(CopHint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_802fc5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_802fc5(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.local.b128, st.volatile.local.b128
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -480,10 +480,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e69c24(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_e69c24(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b8, st.global.v2.b8, st.volatile.v2.b8, st.relaxed.cta.v2.b8, st.relaxed.cluster.v2.b8,
       // st.relaxed.gpu.v2.b8, st.relaxed.sys.v2.b8, st.release.cta.v2.b8, st.release.cluster.v2.b8,
@@ -502,10 +502,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v2.b16, st.global.v2.b16, st.volatile.v2.b16, st.relaxed.cta.v2.b16, st.relaxed.cluster.v2.b16,
       // st.relaxed.gpu.v2.b16, st.relaxed.sys.v2.b16, st.release.cta.v2.b16, st.release.cluster.v2.b16,
@@ -518,10 +518,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c816ba(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v2.b32, st.global.v2.b32, st.volatile.v2.b32, st.relaxed.cta.v2.b32, st.relaxed.cluster.v2.b32,
       // st.relaxed.gpu.v2.b32, st.relaxed.sys.v2.b32, st.release.cta.v2.b32, st.release.cluster.v2.b32,
@@ -534,10 +534,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3e693b(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v2.b64, st.global.v2.b64, st.volatile.v2.b64, st.relaxed.cta.v2.b64, st.relaxed.cluster.v2.b64,
       // st.relaxed.gpu.v2.b64, st.relaxed.sys.v2.b64, st.release.cta.v2.b64, st.release.cluster.v2.b64,
@@ -550,10 +550,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_fce5ae(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b8, st.global.v4.b8, st.volatile.v4.b8, st.relaxed.cta.v4.b8, st.relaxed.cluster.v4.b8,
       // st.relaxed.gpu.v4.b8, st.relaxed.sys.v4.b8, st.release.cta.v4.b8, st.release.cluster.v4.b8,
@@ -575,10 +575,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c816ba(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_c816ba(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.v4.b16, st.global.v4.b16, st.volatile.v4.b16, st.relaxed.cta.v4.b16, st.relaxed.cluster.v4.b16,
       // st.relaxed.gpu.v4.b16, st.relaxed.sys.v4.b16, st.release.cta.v4.b16, st.release.cluster.v4.b16,
@@ -592,10 +592,10 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3e693b(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3e693b(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v4.b32, st.global.v4.b32, st.volatile.v4.b32, st.relaxed.cta.v4.b32, st.relaxed.cluster.v4.b32,
       // st.relaxed.gpu.v4.b32, st.relaxed.sys.v4.b32, st.release.cta.v4.b32, st.release.cluster.v4.b32,
@@ -609,7 +609,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d5e9c8(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_d5e9c8(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v2.b8, st.volatile.shared.v2.b8, st.relaxed.cta.shared.v2.b8,
       // st.relaxed.cluster.shared.v2.b8, st.relaxed.gpu.shared.v2.b8, st.relaxed.sys.shared.v2.b8,
@@ -628,7 +628,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_cf9042(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v2.b16, st.volatile.shared.v2.b16, st.relaxed.cta.shared.v2.b16,
       // st.relaxed.cluster.shared.v2.b16, st.relaxed.gpu.shared.v2.b16, st.relaxed.sys.shared.v2.b16,
@@ -641,7 +641,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fb6356(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_fb6356(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared.v2.b32, st.volatile.shared.v2.b32, st.relaxed.cta.shared.v2.b32,
       // st.relaxed.cluster.shared.v2.b32, st.relaxed.gpu.shared.v2.b32, st.relaxed.sys.shared.v2.b32,
@@ -654,7 +654,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5ff41d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_5ff41d(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.shared.v2.b64, st.volatile.shared.v2.b64, st.relaxed.cta.shared.v2.b64,
       // st.relaxed.cluster.shared.v2.b64, st.relaxed.gpu.shared.v2.b64, st.relaxed.sys.shared.v2.b64,
@@ -667,7 +667,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cf9042(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_cf9042(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v4.b8, st.volatile.shared.v4.b8, st.relaxed.cta.shared.v4.b8,
       // st.relaxed.cluster.shared.v4.b8, st.relaxed.gpu.shared.v4.b8, st.relaxed.sys.shared.v4.b8,
@@ -688,7 +688,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fb6356(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_fb6356(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared.v4.b16, st.volatile.shared.v4.b16, st.relaxed.cta.shared.v4.b16,
       // st.relaxed.cluster.shared.v4.b16, st.relaxed.gpu.shared.v4.b16, st.relaxed.sys.shared.v4.b16,
@@ -701,7 +701,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5ff41d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_5ff41d(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared.v4.b32, st.volatile.shared.v4.b32, st.relaxed.cta.shared.v4.b32,
       // st.relaxed.cluster.shared.v4.b32, st.relaxed.gpu.shared.v4.b32, st.relaxed.sys.shared.v4.b32,
@@ -714,7 +714,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e95ee9(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_e95ee9(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v2.b8, st.volatile.shared::cluster.v2.b8, st.relaxed.cta.shared::cluster.v2.b8,
       // st.relaxed.cluster.shared::cluster.v2.b8, st.relaxed.gpu.shared::cluster.v2.b8,
@@ -733,7 +733,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_f32763(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v2.b16, st.volatile.shared::cluster.v2.b16, st.relaxed.cta.shared::cluster.v2.b16,
       // st.relaxed.cluster.shared::cluster.v2.b16, st.relaxed.gpu.shared::cluster.v2.b16,
@@ -746,7 +746,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c7d477(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_c7d477(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared::cluster.v2.b32, st.volatile.shared::cluster.v2.b32, st.relaxed.cta.shared::cluster.v2.b32,
       // st.relaxed.cluster.shared::cluster.v2.b32, st.relaxed.gpu.shared::cluster.v2.b32,
@@ -759,7 +759,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ad8f4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3ad8f4(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.shared::cluster.v2.b64, st.volatile.shared::cluster.v2.b64, st.relaxed.cta.shared::cluster.v2.b64,
       // st.relaxed.cluster.shared::cluster.v2.b64, st.relaxed.gpu.shared::cluster.v2.b64,
@@ -772,7 +772,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_f32763(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_f32763(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v4.b8, st.volatile.shared::cluster.v4.b8, st.relaxed.cta.shared::cluster.v4.b8,
       // st.relaxed.cluster.shared::cluster.v4.b8, st.relaxed.gpu.shared::cluster.v4.b8,
@@ -793,7 +793,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c7d477(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_c7d477(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.shared::cluster.v4.b16, st.volatile.shared::cluster.v4.b16, st.relaxed.cta.shared::cluster.v4.b16,
       // st.relaxed.cluster.shared::cluster.v4.b16, st.relaxed.gpu.shared::cluster.v4.b16,
@@ -806,7 +806,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::cluster) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ad8f4(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_3ad8f4(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.shared::cluster.v4.b32, st.volatile.shared::cluster.v4.b32, st.relaxed.cta.shared::cluster.v4.b32,
       // st.relaxed.cluster.shared::cluster.v4.b32, st.relaxed.gpu.shared::cluster.v4.b32,
@@ -819,9 +819,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
       // st.relaxed.gpu.v4.b64, st.relaxed.sys.v4.b64, st.release.cta.v4.b64, st.release.cluster.v4.b64,
@@ -835,9 +835,9 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
         detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-          Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+          Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
       // st.relaxed.gpu.v8.b32, st.relaxed.sys.v8.b32, st.release.cta.v8.b32, st.release.cluster.v8.b32,
@@ -852,7 +852,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_69b40e(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_69b40e(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v2.b8, st.volatile.local.v2.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -869,7 +869,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_73cd84(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_73cd84(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v2.b16, st.volatile.local.v2.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b16 [%0], "
@@ -880,7 +880,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_473e90(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_473e90(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.local.v2.b32, st.volatile.local.v2.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b32 [%0], "
@@ -891,7 +891,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_802fc5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_802fc5(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.local.v2.b64, st.volatile.local.v2.b64
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b64 [%0], "
@@ -902,7 +902,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_73cd84(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_73cd84(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v4.b8, st.volatile.local.v4.b8
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -921,7 +921,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_473e90(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_473e90(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.local.v4.b16, st.volatile.local.v4.b16
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b16 [%0], "
@@ -932,7 +932,7 @@ PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         Space == dot_space::local) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_802fc5(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_802fc5(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.local.v4.b32, st.volatile.local.v4.b32
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b32 [%0], "
@@ -1035,8 +1035,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
-      Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::st_L2_cache_hint_fallback_7<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, policy,
       Hints{}...)) {
@@ -1058,7 +1057,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         "PTXGEN_HAS_ST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       // Such as st.L2::cache_hint.b8, st.global.L2::cache_hint.b8, st.relaxed.cta.L2::cache_hint.b8,
       // st.relaxed.cluster.L2::cache_hint.b8, st.relaxed.gpu.L2::cache_hint.b8, st.relaxed.sys.L2::cache_hint.b8,
       // st.release.cta.L2::cache_hint.b8, st.release.cluster.L2::cache_hint.b8
@@ -1074,7 +1073,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       // Such as st.L2::cache_hint.b16, st.global.L2::cache_hint.b16, st.relaxed.cta.L2::cache_hint.b16,
       // st.relaxed.cluster.L2::cache_hint.b16, st.relaxed.gpu.L2::cache_hint.b16, st.relaxed.sys.L2::cache_hint.b16,
       // st.release.cta.L2::cache_hint.b16
@@ -1085,7 +1084,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       // Such as st.L2::cache_hint.b32, st.global.L2::cache_hint.b32, st.relaxed.cta.L2::cache_hint.b32,
       // st.relaxed.cluster.L2::cache_hint.b32, st.relaxed.gpu.L2::cache_hint.b32, st.relaxed.sys.L2::cache_hint.b32,
       // st.release.cta.L2::cache_hint.b32
@@ -1096,7 +1095,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       // Such as st.L2::cache_hint.b64, st.global.L2::cache_hint.b64, st.relaxed.cta.L2::cache_hint.b64,
       // st.relaxed.cluster.L2::cache_hint.b64, st.relaxed.gpu.L2::cache_hint.b64, st.relaxed.sys.L2::cache_hint.b64,
       // st.release.cta.L2::cache_hint.b64
@@ -1107,7 +1106,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       // Such as st.L2::cache_hint.b128, st.global.L2::cache_hint.b128, st.relaxed.cta.L2::cache_hint.b128,
       // st.relaxed.cluster.L2::cache_hint.b128, st.relaxed.gpu.L2::cache_hint.b128, st.relaxed.sys.L2::cache_hint.b128,
@@ -1124,7 +1123,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1198,8 +1197,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none &&
-      Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Sem != dot_sem::none && Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
   PTXGEN_UNLESS_GUARDED_FALLBACK(guard,
       detail::st_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value, policy,
       Hints{}...)) {
@@ -1216,7 +1214,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
 #if PTXGEN_CAN_SPLICE
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b8, st.global.L2::cache_hint.v2.b8, st.relaxed.cta.L2::cache_hint.v2.b8,
       // st.relaxed.cluster.L2::cache_hint.v2.b8, st.relaxed.gpu.L2::cache_hint.v2.b8,
@@ -1235,7 +1233,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v2.b16, st.global.L2::cache_hint.v2.b16, st.relaxed.cta.L2::cache_hint.v2.b16,
       // st.relaxed.cluster.L2::cache_hint.v2.b16, st.relaxed.gpu.L2::cache_hint.v2.b16,
@@ -1248,7 +1246,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v2.b32, st.global.L2::cache_hint.v2.b32, st.relaxed.cta.L2::cache_hint.v2.b32,
       // st.relaxed.cluster.L2::cache_hint.v2.b32, st.relaxed.gpu.L2::cache_hint.v2.b32,
@@ -1261,7 +1259,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v2.b64, st.global.L2::cache_hint.v2.b64, st.relaxed.cta.L2::cache_hint.v2.b64,
       // st.relaxed.cluster.L2::cache_hint.v2.b64, st.relaxed.gpu.L2::cache_hint.v2.b64,
@@ -1274,7 +1272,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b8, st.global.L2::cache_hint.v4.b8, st.relaxed.cta.L2::cache_hint.v4.b8,
       // st.relaxed.cluster.L2::cache_hint.v4.b8, st.relaxed.gpu.L2::cache_hint.v4.b8,
@@ -1296,7 +1294,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       auto [value_reg] = detail::each_to<uint16_t>(value);
       // Such as st.L2::cache_hint.v4.b16, st.global.L2::cache_hint.v4.b16, st.relaxed.cta.L2::cache_hint.v4.b16,
       // st.relaxed.cluster.L2::cache_hint.v4.b16, st.relaxed.gpu.L2::cache_hint.v4.b16,
@@ -1310,7 +1308,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
         L2Hint == dot_L2::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v4.b32, st.global.L2::cache_hint.v4.b32, st.relaxed.cta.L2::cache_hint.v4.b32,
       // st.relaxed.cluster.L2::cache_hint.v4.b32, st.relaxed.gpu.L2::cache_hint.v4.b32,
@@ -1323,7 +1321,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto [value_reg] = detail::each_to<uint64_t>(value);
       // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
       // st.relaxed.cluster.L2::cache_hint.v4.b64, st.relaxed.gpu.L2::cache_hint.v4.b64,
@@ -1337,7 +1335,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, spac
           PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto [value_reg] = detail::each_to<uint32_t>(value);
       // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
       // st.relaxed.cluster.L2::cache_hint.v8.b32, st.relaxed.gpu.L2::cache_hint.v8.b32,
@@ -1426,7 +1424,7 @@ PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr,
     PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first",
         "PTXGEN_HAS_ST_L1_EVICT_FIRST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1438,25 +1436,25 @@ PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_first.b16 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_first.b32 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_first.b64 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1469,7 +1467,7 @@ PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st.global.L1::evict_first.v4.b64 [%0], "
           "{%1, %2, %3, %4}; }"
@@ -1502,7 +1500,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(bool guard, space_t<Space>, A
         "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
         true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1514,28 +1512,28 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(bool guard, space_t<Space>, A
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1548,7 +1546,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(bool guard, space_t<Space>, A
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1578,7 +1576,7 @@ PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr,
     PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last",
         "PTXGEN_HAS_ST_L1_EVICT_LAST, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1590,25 +1588,25 @@ PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_last.b16 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_last.b32 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_last.b64 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1621,7 +1619,7 @@ PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st.global.L1::evict_last.v4.b64 [%0], {%1, "
           "%2, %3, %4}; }"
@@ -1654,7 +1652,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(bool guard, space_t<Space>, Ad
         "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
         true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1666,28 +1664,28 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(bool guard, space_t<Space>, Ad
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1700,7 +1698,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(bool guard, space_t<Space>, Ad
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1730,7 +1728,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr,
     PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate",
         "PTXGEN_HAS_ST_L1_NO_ALLOCATE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1742,25 +1740,25 @@ PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::no_allocate.b16 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::no_allocate.b32 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::no_allocate.b64 [%0], %1; }"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1773,7 +1771,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr,
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st.global.L1::no_allocate.v4.b64 [%0], "
           "{%1, %2, %3, %4}; }"
@@ -1806,7 +1804,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(bool guard, space_t<Space>, A
         "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on",
         true);
     if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1818,28 +1816,28 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(bool guard, space_t<Space>, A
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2; }"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
       asm volatile("{\n\t"
         ".reg .b128 value_;\n\t"
@@ -1852,7 +1850,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(bool guard, space_t<Space>, A
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+      PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1882,7 +1880,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_dd6019(addr));
     // Such as st.mmio.relaxed.sys.b8, st.mmio.release.sys.b8, st.mmio.relaxed.sys.global.b8,
     // st.mmio.release.sys.global.b8
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1897,7 +1895,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_30c585(addr));
     // Such as st.mmio.relaxed.sys.b16, st.mmio.release.sys.b16, st.mmio.relaxed.sys.global.b16,
     // st.mmio.release.sys.global.b16
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b16 [%0], %1; "
@@ -1907,7 +1905,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_2abc0f(addr));
     // Such as st.mmio.relaxed.sys.b32, st.mmio.release.sys.b32, st.mmio.relaxed.sys.global.b32,
     // st.mmio.release.sys.global.b32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b32 [%0], %1; "
@@ -1917,7 +1915,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_1e4f1b(addr));
     // Such as st.mmio.relaxed.sys.b64, st.mmio.release.sys.b64, st.mmio.relaxed.sys.global.b64,
     // st.mmio.release.sys.global.b64
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b64 [%0], %1; "
@@ -1927,7 +1925,7 @@ PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space
         PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_962c1c(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     // Such as st.mmio.relaxed.sys.b128, st.mmio.release.sys.b128, st.mmio.relaxed.sys.global.b128,
     // st.mmio.release.sys.global.b128

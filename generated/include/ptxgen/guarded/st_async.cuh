@@ -31,7 +31,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_187c8b(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2]; }"
       :
@@ -39,7 +39,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2]; }"
       :
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -61,7 +61,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_187c8b(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2]; }"
       :
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2]; }"
       :
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_187c8b(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2]; }"
       :
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2]; }"
       :
@@ -107,7 +107,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::va
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_abb77f(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3]; }"
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3]; }"
@@ -165,7 +165,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5]; }"
@@ -175,7 +175,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_abb77f(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3]; }"
@@ -185,7 +185,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3]; }"
@@ -195,7 +195,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5]; }"
@@ -205,7 +205,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_abb77f(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3]; }"
@@ -215,7 +215,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3]; }"
@@ -225,7 +225,7 @@ PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const Valu
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_weak_0930b5(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_weak_0930b5(addr, barrier));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5]; }"
@@ -257,7 +257,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -281,7 +281,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.release.gpu.global.b16 [%0], %1; }"
         :
@@ -293,7 +293,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.release.gpu.global.b32 [%0], %1; }"
         :
@@ -305,7 +305,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.release.gpu.global.b64 [%0], %1; }"
         :
@@ -317,7 +317,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_dd6019(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_91d5ea(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.release.gpu.b16 [%0], %1; }"
         :
@@ -353,7 +353,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_2ddba4(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.release.gpu.b32 [%0], %1; }"
         :
@@ -365,7 +365,7 @@ PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Spac
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_55c738(addr));
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.release.gpu.b64 [%0], %1; }"
         :
@@ -408,7 +408,7 @@ PTXGEN_DEVICE void st_async_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_dd6019(addr));
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -420,28 +420,28 @@ PTXGEN_DEVICE void st_async_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_91d5ea(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.mmio.release.sys.global.b16 [%0], "
         "%1; }"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_2ddba4(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.mmio.release.sys.global.b32 [%0], "
         "%1; }"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_55c738(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.mmio.release.sys.global.b64 [%0], "
         "%1; }"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_dd6019(addr));
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -453,19 +453,19 @@ PTXGEN_DEVICE void st_async_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_91d5ea(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_91d5ea(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.mmio.release.sys.b16 [%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_2ddba4(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.mmio.release.sys.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_async_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_async_55c738(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.async.mmio.release.sys.b64 [%0], %1; }"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))

@@ -25,7 +25,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
     PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16",
         "PTXGEN_HAS_STMATRIX_M8N8, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (ACount == 1 && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.shared.b16 "
           "[%0], {%1}; }"
@@ -33,7 +33,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.b16 [%0], "
           "{%1}; }"
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.shared.b16 "
           "[%0], {%1, %2}; }"
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.b16 [%0], "
           "{%1, %2}; }"
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.shared.b16 "
           "[%0], {%1, %2, %3, %4}; }"
@@ -66,7 +66,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.b16 [%0], "
           "{%1, %2, %3, %4}; }"
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.shared.b16 "
           "[%0], {%1}; }"
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.shared.b16 "
           "[%0], {%1, %2}; }"
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.shared.b16 "
           "[%0], {%1, %2, %3, %4}; }"
@@ -129,7 +129,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
     PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16",
         "PTXGEN_HAS_STMATRIX_M8N8_TRANS, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (ACount == 1 && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
           "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1}; }"
@@ -137,7 +137,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.trans.b16 "
           "[%0], {%1}; }"
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2}; }"
@@ -153,7 +153,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.trans.b16 "
           "[%0], {%1, %2}; }"
@@ -161,7 +161,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
         : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4}; }"
@@ -170,7 +170,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.trans.b16 "
           "[%0], {%1, %2, %3, %4}; }"
@@ -179,7 +179,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 1 && Space == dot_space::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
           "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1}; }"
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 2 && Space == dot_space::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
           "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2}; }"
@@ -195,7 +195,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
         : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (ACount == 4 && Space == dot_space::none) {
-      PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+      PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
       auto [a_reg] = detail::each_to<uint32_t>(a);
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4}; }"
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1}; }"
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m16n8.x1.trans.b8 "
         "[%0], {%1}; }"
@@ -249,7 +249,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2}; }"
@@ -257,7 +257,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m16n8.x2.trans.b8 "
         "[%0], {%1, %2}; }"
@@ -265,7 +265,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4}; }"
@@ -273,7 +273,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m16n8.x4.trans.b8 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -282,7 +282,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_ef09dd(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1}; }"
@@ -290,7 +290,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_d93a27(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2}; }"
@@ -298,7 +298,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(if (detail::bit(guard)) stmatrix_sync_48674a(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4}; }"

@@ -48,7 +48,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.1d.b16.trap, suld.b.1d.b16.clamp, suld.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b16%5 %0, [%1, "
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.1d.b32.trap, suld.b.1d.b32.clamp, suld.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b32%5 %0, [%1, "
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.1d.b64.trap, suld.b.1d.b64.clamp, suld.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b64%5 %0, [%1, "
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.1d.v2.b8.trap, suld.b.1d.v2.b8.clamp, suld.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.1d.v2.b16.trap, suld.b.1d.v2.b16.clamp, suld.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b16%6 {%0, %1}, "
@@ -127,7 +127,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -163,7 +163,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -199,7 +199,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.1d.v4.b8.trap, suld.b.1d.v4.b8.clamp, suld.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -221,7 +221,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -259,7 +259,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -339,7 +339,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.2d.b16.trap, suld.b.2d.b16.clamp, suld.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b16%6 %0, [%1, "
@@ -350,7 +350,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.2d.b32.trap, suld.b.2d.b32.clamp, suld.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b32%6 %0, [%1, "
@@ -361,7 +361,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.2d.b64.trap, suld.b.2d.b64.clamp, suld.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b64%6 %0, [%1, "
@@ -393,7 +393,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.2d.v2.b8.trap, suld.b.2d.v2.b8.clamp, suld.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -412,7 +412,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.2d.v2.b16.trap, suld.b.2d.v2.b16.clamp, suld.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b16%7 {%0, %1}, "
@@ -423,7 +423,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -460,7 +460,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -497,7 +497,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.2d.v4.b8.trap, suld.b.2d.v4.b8.clamp, suld.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -559,7 +559,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -640,7 +640,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.3d.b16.trap, suld.b.3d.b16.clamp, suld.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b16%8 %0, [%1, "
@@ -651,7 +651,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.3d.b32.trap, suld.b.3d.b32.clamp, suld.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b32%8 %0, [%1, "
@@ -662,7 +662,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.3d.b64.trap, suld.b.3d.b64.clamp, suld.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b64%8 %0, [%1, "
@@ -694,7 +694,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.3d.v2.b8.trap, suld.b.3d.v2.b8.clamp, suld.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -713,7 +713,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.3d.v2.b16.trap, suld.b.3d.v2.b16.clamp, suld.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d%8.v2.b16%9 {%0, %1}, "
@@ -724,7 +724,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -762,7 +762,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -800,7 +800,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.3d.v4.b8.trap, suld.b.3d.v4.b8.clamp, suld.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -823,7 +823,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -863,7 +863,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -945,7 +945,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.a1d.b16.trap, suld.b.a1d.b16.clamp, suld.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b16%6 %0, [%1, "
@@ -956,7 +956,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.a1d.b32.trap, suld.b.a1d.b32.clamp, suld.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b32%6 %0, [%1, "
@@ -967,7 +967,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.a1d.b64.trap, suld.b.a1d.b64.clamp, suld.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b64%6 %0, [%1, "
@@ -999,7 +999,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a1d.v2.b8.trap, suld.b.a1d.v2.b8.clamp, suld.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1018,7 +1018,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a1d.v2.b16.trap, suld.b.a1d.v2.b16.clamp, suld.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b16%7 {%0, "
@@ -1029,7 +1029,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1066,7 +1066,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -1103,7 +1103,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a1d.v4.b8.trap, suld.b.a1d.v4.b8.clamp, suld.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1126,7 +1126,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -1165,7 +1165,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1246,7 +1246,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
     // Such as suld.b.a2d.b16.trap, suld.b.a2d.b16.clamp, suld.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b16%8 %0, [%1, "
@@ -1257,7 +1257,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
     // Such as suld.b.a2d.b32.trap, suld.b.a2d.b32.clamp, suld.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b32%8 %0, [%1, "
@@ -1268,7 +1268,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
     // Such as suld.b.a2d.b64.trap, suld.b.a2d.b64.clamp, suld.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b64%8 %0, [%1, "
@@ -1300,7 +1300,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a2d.v2.b8.trap, suld.b.a2d.v2.b8.clamp, suld.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1319,7 +1319,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a2d.v2.b16.trap, suld.b.a2d.v2.b16.clamp, suld.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d%8.v2.b16%9 {%0, "
@@ -1330,7 +1330,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1368,7 +1368,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -1406,7 +1406,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     // Such as suld.b.a2d.v4.b8.trap, suld.b.a2d.v4.b8.clamp, suld.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1429,7 +1429,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -1469,7 +1469,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, 
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);

@@ -34,7 +34,7 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with s64", "PTXGEN_HAS_SURED_B_1D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.add.1d.u32.trap, sured.b.add.1d.u32.clamp, sured.b.add.1d.u32.zero, sured.b.max.1d.u32.trap,
     // sured.b.max.1d.u32.clamp, sured.b.max.1d.u32.zero, sured.b.min.1d.u32.trap, sured.b.min.1d.u32.clamp,
     // sured.b.min.1d.u32.zero
@@ -45,7 +45,7 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.add.1d.s32.trap, sured.b.add.1d.s32.clamp, sured.b.add.1d.s32.zero, sured.b.max.1d.s32.trap,
     // sured.b.max.1d.s32.clamp, sured.b.max.1d.s32.zero, sured.b.min.1d.s32.trap, sured.b.min.1d.s32.clamp,
     // sured.b.min.1d.s32.zero
@@ -56,7 +56,7 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
     // Such as sured.b.add.1d.u64.trap, sured.b.add.1d.u64.clamp, sured.b.add.1d.u64.zero, sured.b.max.1d.u64.trap,
     // sured.b.max.1d.u64.clamp, sured.b.max.1d.u64.zero, sured.b.min.1d.u64.trap, sured.b.min.1d.u64.clamp,
     // sured.b.min.1d.u64.zero
@@ -67,7 +67,7 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
     // Such as sured.b.max.1d.s64.trap, sured.b.max.1d.s64.clamp, sured.b.max.1d.s64.zero, sured.b.min.1d.s64.trap,
     // sured.b.min.1d.s64.clamp, sured.b.min.1d.s64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.s64%5 [%0, {%1}], "
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.and.1d.b32.trap, sured.b.and.1d.b32.clamp, sured.b.and.1d.b32.zero, sured.b.or.1d.b32.trap,
     // sured.b.or.1d.b32.clamp, sured.b.or.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.b32%5 [%0, {%1}], "
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with s64", "PTXGEN_HAS_SURED_B_2D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.add.2d.u32.trap, sured.b.add.2d.u32.clamp, sured.b.add.2d.u32.zero, sured.b.max.2d.u32.trap,
     // sured.b.max.2d.u32.clamp, sured.b.max.2d.u32.zero, sured.b.min.2d.u32.trap, sured.b.min.2d.u32.clamp,
     // sured.b.min.2d.u32.zero
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.add.2d.s32.trap, sured.b.add.2d.s32.clamp, sured.b.add.2d.s32.zero, sured.b.max.2d.s32.trap,
     // sured.b.max.2d.s32.clamp, sured.b.max.2d.s32.zero, sured.b.min.2d.s32.trap, sured.b.min.2d.s32.clamp,
     // sured.b.min.2d.s32.zero
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
     // Such as sured.b.add.2d.u64.trap, sured.b.add.2d.u64.clamp, sured.b.add.2d.u64.zero, sured.b.max.2d.u64.trap,
     // sured.b.max.2d.u64.clamp, sured.b.max.2d.u64.zero, sured.b.min.2d.u64.trap, sured.b.min.2d.u64.clamp,
     // sured.b.min.2d.u64.zero
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
     // Such as sured.b.max.2d.s64.trap, sured.b.max.2d.s64.clamp, sured.b.max.2d.s64.zero, sured.b.min.2d.s64.trap,
     // sured.b.min.2d.s64.clamp, sured.b.min.2d.s64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.s64%6 [%0, {%1, "
@@ -160,7 +160,7 @@ PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int3
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.and.2d.b32.trap, sured.b.and.2d.b32.clamp, sured.b.and.2d.b32.zero, sured.b.or.2d.b32.trap,
     // sured.b.or.2d.b32.clamp, sured.b.or.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.b32%6 [%0, {%1, "
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
   PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with s64", "PTXGEN_HAS_SURED_B_3D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.add.3d.u32.trap, sured.b.add.3d.u32.clamp, sured.b.add.3d.u32.zero, sured.b.max.3d.u32.trap,
     // sured.b.max.3d.u32.clamp, sured.b.max.3d.u32.zero, sured.b.min.3d.u32.trap, sured.b.min.3d.u32.clamp,
     // sured.b.min.3d.u32.zero
@@ -211,7 +211,7 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.add.3d.s32.trap, sured.b.add.3d.s32.clamp, sured.b.add.3d.s32.zero, sured.b.max.3d.s32.trap,
     // sured.b.max.3d.s32.clamp, sured.b.max.3d.s32.zero, sured.b.min.3d.s32.trap, sured.b.min.3d.s32.clamp,
     // sured.b.min.3d.s32.zero
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
     // Such as sured.b.add.3d.u64.trap, sured.b.add.3d.u64.clamp, sured.b.add.3d.u64.zero, sured.b.max.3d.u64.trap,
     // sured.b.max.3d.u64.clamp, sured.b.max.3d.u64.zero, sured.b.min.3d.u64.trap, sured.b.min.3d.u64.clamp,
     // sured.b.min.3d.u64.zero
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
     // Such as sured.b.max.3d.s64.trap, sured.b.max.3d.s64.clamp, sured.b.max.3d.s64.zero, sured.b.min.3d.s64.trap,
     // sured.b.min.3d.s64.clamp, sured.b.min.3d.s64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.s64%8 [%0, {%1, "
@@ -243,7 +243,7 @@ PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int3
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
     // Such as sured.b.and.3d.b32.trap, sured.b.and.3d.b32.clamp, sured.b.and.3d.b32.zero, sured.b.or.3d.b32.trap,
     // sured.b.or.3d.b32.clamp, sured.b.or.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.b32%8 [%0, {%1, "

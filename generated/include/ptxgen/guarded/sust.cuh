@@ -44,7 +44,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     // Such as sust.b.1d.b16.trap, sust.b.1d.b16.clamp, sust.b.1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b16%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     // Such as sust.b.1d.b32.trap, sust.b.1d.b32.clamp, sust.b.1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b32%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     // Such as sust.b.1d.b64.trap, sust.b.1d.b64.clamp, sust.b.1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b64%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b8.trap, sust.b.1d.v2.b8.clamp, sust.b.1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -109,7 +109,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v2.b16.trap, sust.b.1d.v2.b16.clamp, sust.b.1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b16%6 [%0, "
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v2.b32.trap, sust.b.1d.v2.b32.clamp, sust.b.1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b32%6 [%0, "
@@ -129,7 +129,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.1d.v2.b64.trap, sust.b.1d.v2.b64.clamp, sust.b.1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b64%6 [%0, "
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b8.trap, sust.b.1d.v4.b8.clamp, sust.b.1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -157,7 +157,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.1d.v4.b16.trap, sust.b.1d.v4.b16.clamp, sust.b.1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b16%8 [%0, "
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.1d.v4.b32.trap, sust.b.1d.v4.b32.clamp, sust.b.1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b32%8 [%0, "
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     // Such as sust.b.2d.b16.trap, sust.b.2d.b16.clamp, sust.b.2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b16%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -228,7 +228,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     // Such as sust.b.2d.b32.trap, sust.b.2d.b32.clamp, sust.b.2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -237,7 +237,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     // Such as sust.b.2d.b64.trap, sust.b.2d.b64.clamp, sust.b.2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b8.trap, sust.b.2d.v2.b8.clamp, sust.b.2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -284,7 +284,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v2.b16.trap, sust.b.2d.v2.b16.clamp, sust.b.2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b16%7 [%0, {%1, "
@@ -294,7 +294,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v2.b32.trap, sust.b.2d.v2.b32.clamp, sust.b.2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b32%7 [%0, {%1, "
@@ -304,7 +304,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.2d.v2.b64.trap, sust.b.2d.v2.b64.clamp, sust.b.2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b64%7 [%0, {%1, "
@@ -314,7 +314,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b8.trap, sust.b.2d.v4.b8.clamp, sust.b.2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -332,7 +332,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.2d.v4.b16.trap, sust.b.2d.v4.b16.clamp, sust.b.2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b16%9 [%0, {%1, "
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.2d.v4.b32.trap, sust.b.2d.v4.b32.clamp, sust.b.2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b32%9 [%0, {%1, "
@@ -394,7 +394,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     // Such as sust.b.3d.b16.trap, sust.b.3d.b16.clamp, sust.b.3d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -403,7 +403,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     // Such as sust.b.3d.b32.trap, sust.b.3d.b32.clamp, sust.b.3d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -412,7 +412,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     // Such as sust.b.3d.b64.trap, sust.b.3d.b64.clamp, sust.b.3d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -443,7 +443,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b8.trap, sust.b.3d.v2.b8.clamp, sust.b.3d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -459,7 +459,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v2.b16.trap, sust.b.3d.v2.b16.clamp, sust.b.3d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b16%9 [%0, {%1, "
@@ -469,7 +469,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v2.b32.trap, sust.b.3d.v2.b32.clamp, sust.b.3d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b32%9 [%0, {%1, "
@@ -479,7 +479,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.3d.v2.b64.trap, sust.b.3d.v2.b64.clamp, sust.b.3d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b64%9 [%0, {%1, "
@@ -489,7 +489,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b8.trap, sust.b.3d.v4.b8.clamp, sust.b.3d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -508,7 +508,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.3d.v4.b16.trap, sust.b.3d.v4.b16.clamp, sust.b.3d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b16%11 [%0, "
@@ -519,7 +519,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.3d.v4.b32.trap, sust.b.3d.v4.b32.clamp, sust.b.3d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b32%11 [%0, "
@@ -572,7 +572,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
     // Such as sust.b.a1d.b16.trap, sust.b.a1d.b16.clamp, sust.b.a1d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b16%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -581,7 +581,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     // Such as sust.b.a1d.b32.trap, sust.b.a1d.b32.clamp, sust.b.a1d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b32%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -590,7 +590,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a1d.b64.trap, sust.b.a1d.b64.clamp, sust.b.a1d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b64%6 [%0, {%1, "
         "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
@@ -621,7 +621,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b8.trap, sust.b.a1d.v2.b8.clamp, sust.b.a1d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -637,7 +637,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v2.b16.trap, sust.b.a1d.v2.b16.clamp, sust.b.a1d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b16%7 [%0, "
@@ -647,7 +647,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v2.b32.trap, sust.b.a1d.v2.b32.clamp, sust.b.a1d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b32%7 [%0, "
@@ -657,7 +657,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a1d.v2.b64.trap, sust.b.a1d.v2.b64.clamp, sust.b.a1d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b64%7 [%0, "
@@ -667,7 +667,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b8.trap, sust.b.a1d.v4.b8.clamp, sust.b.a1d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -685,7 +685,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a1d.v4.b16.trap, sust.b.a1d.v4.b16.clamp, sust.b.a1d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b16%9 [%0, "
@@ -695,7 +695,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a1d.v4.b32.trap, sust.b.a1d.v4.b32.clamp, sust.b.a1d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b32%9 [%0, "
@@ -748,7 +748,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
     // Such as sust.b.a2d.b16.trap, sust.b.a2d.b16.clamp, sust.b.a2d.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -757,7 +757,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     // Such as sust.b.a2d.b32.trap, sust.b.a2d.b32.clamp, sust.b.a2d.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -766,7 +766,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     // Such as sust.b.a2d.b64.trap, sust.b.a2d.b64.clamp, sust.b.a2d.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
@@ -797,7 +797,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b8.trap, sust.b.a2d.v2.b8.clamp, sust.b.a2d.v2.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -813,7 +813,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v2.b16.trap, sust.b.a2d.v2.b16.clamp, sust.b.a2d.v2.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b16%9 [%0, "
@@ -823,7 +823,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v2.b32.trap, sust.b.a2d.v2.b32.clamp, sust.b.a2d.v2.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b32%9 [%0, "
@@ -833,7 +833,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     // Such as sust.b.a2d.v2.b64.trap, sust.b.a2d.v2.b64.clamp, sust.b.a2d.v2.b64.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b64%9 [%0, "
@@ -843,7 +843,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b8.trap, sust.b.a2d.v4.b8.clamp, sust.b.a2d.v4.b8.zero
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -862,7 +862,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as sust.b.a2d.v4.b16.trap, sust.b.a2d.v4.b16.clamp, sust.b.a2d.v4.b16.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b16%11 [%0, "
@@ -873,7 +873,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as sust.b.a2d.v4.b32.trap, sust.b.a2d.v4.b32.clamp, sust.b.a2d.v4.b32.zero
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b32%11 [%0, "

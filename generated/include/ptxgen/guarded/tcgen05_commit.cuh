@@ -21,7 +21,7 @@ PTXGEN_DEVICE void tcgen05_commit(bool guard, cta_group_t<CtaGroup>, BarPtr bar)
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void tcgen05_commit(bool guard, cta_group_t<CtaGroup>, space_t<Spa
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.b64", "PTXGEN_HAS_TCGEN05_COMMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ "
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(bool guard, cta_group_t<CtaGroup>, B
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(bool guard, cta_group_t<CtaGroup>, s
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.multicast::cluster.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -120,7 +120,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(bool guard, cta_group_t<CtaGroup
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -144,7 +144,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(bool guard, cta_group_t<CtaGroup
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.multicast::cluster::32b.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -166,7 +166,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(bool guard, ct
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ "
@@ -191,7 +191,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(bool guard, ct
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64",
       "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -214,7 +214,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(bool
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -239,7 +239,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(bool
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -288,7 +288,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_commit_8ec6f6(bar));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_commit_8ec6f6(bar));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "

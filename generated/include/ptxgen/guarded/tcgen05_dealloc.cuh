@@ -8,6 +8,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/operands/tmem_address.cuh"
 #include "../detail/tags/cta_group.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/tcgen05_dealloc.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -18,9 +21,8 @@ namespace ptxgen::guarded {
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
     uint32_t columns) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.dealloc: columns must be 32, 64, 128, 256 or 512",
-      columns == 32 || columns == 64 || columns == 128 || columns == 256 || columns == 512);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_dealloc_341350(columns));
+  PTXGEN_EXPECT(columns, tcgen05_dealloc_867856(columns, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_dealloc_341350(columns));
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -46,12 +48,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
     uint32_t columns) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.dealloc: columns must be a multiple of 32", columns % 32 == 0);
-  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.dealloc: columns must be from 32 to 576", 32 <= columns &&
-      columns <= 576);
-  PTXGEN_EXPECT_IF(detail::bit(guard), columns, "tcgen05.dealloc: columns must be at most 512, or else sm must be 107",
-      (columns <= 512) || (PTXGEN_SM == 107));
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_dealloc_9c62e7(columns));
+  PTXGEN_EXPECT(columns, tcgen05_dealloc_f8a7c6(columns, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_dealloc_9c62e7(columns));
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

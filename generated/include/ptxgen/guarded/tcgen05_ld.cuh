@@ -48,7 +48,7 @@ namespace ptxgen::guarded {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x64b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B", true);
   if constexpr (DCount == 1) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -130,7 +130,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(Guard guard, DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B",
       true);
   if constexpr (DCount == 1) {
@@ -213,7 +213,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Guard guard, DType&& d, Others... 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_tcgen05_ld_16x128b_body_1<detail::guarded_tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b>(guard,
@@ -231,7 +231,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(Guard guard, DType&& d, Others... others) 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -250,7 +250,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Guard guard, DType&& d, Others...
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_tcgen05_ld_16x256b_body_2<detail::guarded_tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b>(guard,
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(Guard guard, DType&& d, Others... others) 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -287,7 +287,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Guard guard, DType&& d, Others...
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_32x32b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B", true);
   if constexpr (DCount == 1) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -369,7 +369,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(Guard guard, DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B",
       true);
   if constexpr (DCount == 1) {
@@ -454,7 +454,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(bool guard, DType (&d)[DCount], detail::t
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_tcgen05_ld_16x32bx2_body_3<detail::guarded_tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2>(guard,
@@ -475,7 +475,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(bool guard, DType (&d)[DCount], 
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",
       "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
 #if PTXGEN_CAN_SPLICE
@@ -520,7 +520,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(Guard guard, op_t<Op>, DType (&d)[DCou
     detail::tmem_address_operand taddr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -906,7 +906,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(Guard guard, op_t<Op>, DType (&d)[DC
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1294,7 +1294,7 @@ template <dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Guard guard, op_t<Op>, float (&d)[DCount],
     detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1314,7 +1314,7 @@ template <dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Guard guard, op_t<Op>, float (&d)[DCount],
     detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -1334,7 +1334,7 @@ template <dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Guard guard, op_t<Op>, float (&d)[DCount],
     detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1355,7 +1355,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Guard guard, op_t<Op>, float (&d
     detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1378,7 +1378,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Guard guard, op_t<Op>, float (&d
     detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Guard guard, op_t<Op>, float
     detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_red_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_red_e16ea8());
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1440,7 +1440,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1463,7 +1463,7 @@ template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -1486,7 +1486,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1509,7 +1509,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
 #if PTXGEN_CAN_SPLICE
@@ -1532,7 +1532,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
 #if PTXGEN_CAN_SPLICE
@@ -1555,7 +1555,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
     float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_ld_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_ld_e16ea8());
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
 #if PTXGEN_CAN_SPLICE

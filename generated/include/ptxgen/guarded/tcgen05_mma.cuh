@@ -17,6 +17,9 @@
 #include "../detail/tags/collector_b.cuh"
 #include "../detail/tags/cta_group.cuh"
 #include "../detail/tags/kind.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_107F || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/tcgen05_mma.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -861,8 +864,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -910,8 +913,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_gr
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -971,8 +974,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1020,8 +1023,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>,
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1082,8 +1085,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(bool guard, kind_t<K
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1115,8 +1118,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(bool guard, 
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1148,8 +1151,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(bool guard, k
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1181,8 +1184,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(bool 
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_EXPECT_IF(detail::bit(guard), table.bits, "tcgen05.mma: table must be a multiple of 2", table.bits % 2 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_mma_ba31af(table.bits));
+  PTXGEN_EXPECT(table.bits, tcgen05_mma_ba31af(table.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_mma_ba31af(table.bits));
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");

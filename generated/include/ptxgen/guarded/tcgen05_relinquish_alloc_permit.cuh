@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(bool guard, cta_group_t<CtaGroup>) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_relinquish_alloc_permit_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_relinquish_alloc_permit_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned",
       "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

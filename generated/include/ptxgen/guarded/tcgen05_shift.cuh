@@ -8,6 +8,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/operands/tmem_address.cuh"
 #include "../detail/tags/cta_group.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS) && (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A || !PTXGEN_CAN_SPLICE)
+#include "../detail/expects/tcgen05_shift.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -17,9 +20,8 @@ namespace ptxgen::guarded {
 
 template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_shift_down(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
-  PTXGEN_EXPECT_IF(detail::bit(guard), taddr.bits, "tcgen05.shift: taddr >> 16 must be a multiple of 32",
-      (taddr.bits >> 16) % 32 == 0);
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_shift_ced395(taddr.bits));
+  PTXGEN_EXPECT(taddr.bits, tcgen05_shift_ced395(taddr.bits, detail::bit(guard)));
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_shift_ced395(taddr.bits));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down",
       "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -35,7 +35,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x64b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B", true);
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -120,7 +120,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
@@ -208,7 +208,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_tcgen05_st_16x128b_body_1<detail::guarded_tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b>(guard,
@@ -227,7 +227,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
@@ -247,7 +247,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x256b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_tcgen05_st_16x256b_body_2<detail::guarded_tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b>(guard,
@@ -266,7 +266,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE
@@ -286,7 +286,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_32x32b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B", true);
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -371,7 +371,7 @@ template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
@@ -460,7 +460,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(bool guard, detail::tmem_address_operand 
     const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_tcgen05_st_16x32bx2_body_3<detail::guarded_tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2>(guard,
@@ -482,7 +482,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(bool guard, detail::tmem_addre
     n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_st_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_st_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
 #if PTXGEN_CAN_SPLICE

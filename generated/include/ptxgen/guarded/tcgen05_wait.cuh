@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_ld(bool guard, Tied&... registers) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_wait_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_wait_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::ld.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_LD", true);
   (detail::tie(registers), ...);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ tcgen05.wait::ld.sync.aligned; }"
@@ -28,7 +28,7 @@ PTXGEN_DEVICE void tcgen05_wait_ld(bool guard, Tied&... registers) {
 
 template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_st(bool guard, Tied&... registers) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tcgen05_wait_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) tcgen05_wait_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::st.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_ST", true);
   (detail::tie(registers), ...);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ tcgen05.wait::st.sync.aligned; }"

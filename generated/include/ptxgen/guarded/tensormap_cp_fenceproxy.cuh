@@ -25,7 +25,7 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy(bool guard, sem_t<Sem>, scope_t<Scope
     n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");
   static_assert(SizeImm == 128, "tensormap.cp_fenceproxy: size must be 128");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_cp_fenceproxy_global_e225aa(dst, src));
+  PTXGEN_CHECK(if (detail::bit(guard)) tensormap_cp_fenceproxy_global_e225aa(dst, src));
   PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned",
       "PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY", true);
 #if PTXGEN_CAN_SPLICE

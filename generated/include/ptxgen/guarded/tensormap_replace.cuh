@@ -11,6 +11,9 @@
 #include "../detail/refusal.cuh"
 #include "../detail/hazards/tensormap_replace.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/tensormap_replace.cuh"
+#endif
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -24,21 +27,21 @@ PTXGEN_DEVICE void tensormap_replace_global_address(bool guard, space_t<Space>, 
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_address.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.global_address.b1024.b64 [%0], %1; }"
       :
@@ -58,30 +61,27 @@ PTXGEN_DEVICE void tensormap_replace_rank(bool guard, space_t<Space>, MapPtr map
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.rank.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_RANK", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), value, "tensormap.replace.tile: value must be at most 4",
-        detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_b98c4b(map,
-        detail::to<uint32_t>(value)));
+    PTXGEN_EXPECT(value, like(value,
+        detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value), detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_b98c4b(map, detail::to<uint32_t>(value)));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tensormap.replace.tile.rank.global.b1024.b32 "
         "[%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), value, "tensormap.replace.tile: value must be at most 4",
-        detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_f24ea9(map,
-        detail::to<uint32_t>(value)));
+    PTXGEN_EXPECT(value, like(value,
+        detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value), detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_f24ea9(map, detail::to<uint32_t>(value)));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), value, "tensormap.replace.tile: value must be at most 4",
-        detail::to<uint32_t>(value) <= 4);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_be92f4(map,
-        detail::to<uint32_t>(value)));
+    PTXGEN_EXPECT(value, like(value,
+        detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value), detail::bit(guard))));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_be92f4(map, detail::to<uint32_t>(value)));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tensormap.replace.tile.rank.b1024.b32 [%0], "
         "%1; }"
       :
@@ -103,21 +103,21 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(bool guard, space_t<Space>, MapPtr 
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.box_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_BOX_DIM", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.box_dim.global.b1024.b32 [%0], %1, %2; }"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], %1, %2; }"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tensormap.replace.tile.box_dim.b1024.b32 "
         "[%0], %1, %2; }"
       :
@@ -143,21 +143,21 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(bool guard, space_t<Space>, MapP
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_DIM", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.global_dim.global.b1024.b32 [%0], %1, %2; }"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], %1, %2; }"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tensormap.replace.tile.global_dim.b1024.b32 "
         "[%0], %1, %2; }"
       :
@@ -183,21 +183,21 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(bool guard, space_t<Space>, 
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_STRIDE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2; }"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2; }"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2; }"
       :
@@ -223,21 +223,21 @@ PTXGEN_DEVICE void tensormap_replace_element_size(bool guard, space_t<Space>, Ma
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_SIZE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2; }"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2; }"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2; }"
       :
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(bool guard, space_t<Space>, M
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -291,7 +291,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(bool guard, space_t<Space>, M
       : "memory");
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -319,7 +319,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(bool guard, space_t<Space>, M
       : "memory");
 #endif
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
     asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
@@ -365,42 +365,42 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(bool guard, space_t<Space>, MapPtr
       "PTXGEN_HAS_BLACKWELL_PTX870", (detail::in_range(ValueImm, 13, 15)));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.elemtype.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE", true);
   if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 12)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tensormap.replace.tile.elemtype.b1024.b32 "
         "[%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 13, 15)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tensormap.replace.tile.elemtype.b1024.b32 "
         "[%0], %1; }"
       :
@@ -426,21 +426,21 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(bool guard, space_t<Space
   static_assert(detail::in_range(ValueImm, 0, 2), "tensormap.replace: value must be from 0 to 2");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.interleave_layout.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_INTERLEAVE_LAYOUT", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.interleave_layout.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.interleave_layout.b1024.b32 [%0], %1; }"
       :
@@ -466,42 +466,42 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(bool guard, space_t<Space>, Ma
       "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", (ValueImm == 4));
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.swizzle_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE", true);
   if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((detail::in_range(ValueImm, 0, 3)) && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr ((ValueImm == 4) && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1; }"
       :
@@ -526,21 +526,21 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(bool guard, space_t<Space>, MapPt
   static_assert(detail::in_range(ValueImm, 0, 1), "tensormap.replace: value must be from 0 to 1");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.fill_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.fill_mode.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tensormap.replace.tile.fill_mode.b1024.b32 "
         "[%0], %1; }"
       :
@@ -568,21 +568,21 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(bool guard, space_t<Space
   PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace.tile.swizzle_atomicity.b1024.b32",
       "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_5458c1(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_5458c1(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1; }"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_bc78a7(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_bc78a7(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1; }"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tensormap_replace_tile_ea7892(map));
+    PTXGEN_CHECK(if (detail::bit(guard)) tensormap_replace_tile_ea7892(map));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1; }"
       :

@@ -121,7 +121,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -413,7 +413,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -653,7 +653,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -802,7 +802,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1024,7 +1024,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1316,7 +1316,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1556,7 +1556,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -1710,7 +1710,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1947,7 +1947,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2259,7 +2259,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], bool& resident, uint64
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2894,7 +2894,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3187,7 +3187,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3428,7 +3428,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3577,7 +3577,7 @@ PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3800,7 +3800,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4103,7 +4103,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4354,7 +4354,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4508,7 +4508,7 @@ PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4746,7 +4746,7 @@ PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     LodType lod, const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5069,7 +5069,7 @@ PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -5729,7 +5729,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6022,7 +6022,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -6263,7 +6263,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
     const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6412,7 +6412,7 @@ PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -6650,7 +6650,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6963,7 +6963,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -7219,7 +7219,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
     const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7378,7 +7378,7 @@ PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -7625,7 +7625,7 @@ PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], uint64_t texture,
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
     const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7958,7 +7958,7 @@ PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], bool& resident, u
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
     const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_b102d3(offset[0], offset[1], offset[2]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_b102d3(offset[0], offset[1], offset[2]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -8647,7 +8647,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -8939,7 +8939,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -9180,7 +9180,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
     const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9329,7 +9329,7 @@ PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -9555,7 +9555,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9858,7 +9858,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -10109,7 +10109,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10258,7 +10258,7 @@ PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -10483,7 +10483,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10776,7 +10776,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -11017,7 +11017,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11171,7 +11171,7 @@ PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_cce3fb(offset[0]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_cce3fb(offset[0]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -11405,7 +11405,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11707,7 +11707,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -11958,7 +11958,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uin
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
     const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12112,7 +12112,7 @@ PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint6
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -12661,7 +12661,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12974,7 +12974,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -13225,7 +13225,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t textur
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13379,7 +13379,7 @@ PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident,
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -13937,7 +13937,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14250,7 +14250,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount, class CoordsType>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -14516,7 +14516,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14679,7 +14679,7 @@ PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, 
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -15208,7 +15208,7 @@ PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], uint64_t texture, ui
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15362,7 +15362,7 @@ PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], bool& resident, uint
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -15539,7 +15539,7 @@ PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], uint64_t texture, u
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
     const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15693,7 +15693,7 @@ PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], bool& resident, uin
 template <class DType, int DCount>
 PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
     uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::tex_525ec9(offset[0], offset[1]));
+  PTXGEN_CHECK(if (detail::bit(guard)) tex_525ec9(offset[0], offset[1]));
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);

@@ -105,7 +105,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -151,7 +151,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -331,7 +331,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -402,7 +402,7 @@ PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -830,7 +830,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -877,7 +877,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
     const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1061,7 +1061,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1132,7 +1132,7 @@ PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&
 template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
     uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) detail::checks::tld4_7355f2(element_));
+  PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : offset) tld4_7355f2(element_));
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {

@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <class Guard>
 PTXGEN_DEVICE bool vote_sync_all(Guard guard, bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::vote_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) vote_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -34,7 +34,7 @@ PTXGEN_DEVICE bool vote_sync_all(Guard guard, bool a, detail::member_mask_operan
 
 template <class Guard>
 PTXGEN_DEVICE bool vote_sync_any(Guard guard, bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::vote_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) vote_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -54,7 +54,7 @@ PTXGEN_DEVICE bool vote_sync_any(Guard guard, bool a, detail::member_mask_operan
 
 template <class Guard>
 PTXGEN_DEVICE bool vote_sync_uni(Guard guard, bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::vote_sync_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) vote_sync_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   auto d = detail::if_false<uint32_t, bool>(guard);
   asm volatile("{\n\t"
@@ -74,7 +74,7 @@ PTXGEN_DEVICE bool vote_sync_uni(Guard guard, bool a, detail::member_mask_operan
 
 template <class Guard>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(Guard guard, bool a, detail::member_mask_operand members) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::vote_sync_ballot_1746d5(members.bits));
+  PTXGEN_CHECK(if (detail::bit(guard)) vote_sync_ballot_1746d5(members.bits));
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   auto d = detail::if_false<uint32_t, uint32_t>(guard);
   asm volatile("{\n\t"

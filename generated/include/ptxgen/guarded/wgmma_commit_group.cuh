@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <class... Tied>
 PTXGEN_DEVICE void wgmma_commit_group(bool guard, Tied&... registers) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_commit_group_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_commit_group_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.commit_group.sync.aligned", "PTXGEN_HAS_WGMMA_COMMIT_GROUP", true);
   (detail::tie(registers), ...);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ wgmma.commit_group.sync.aligned; }"

@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <class... Tied>
 PTXGEN_DEVICE void wgmma_fence(bool guard, Tied&... registers) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_fence_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_fence_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", "PTXGEN_HAS_WGMMA_FENCE", true);
   (detail::tie(registers), ...);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ wgmma.fence.sync.aligned; }"

@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 template <int PendingImm, class... Tied>
 PTXGEN_DEVICE void wgmma_wait_group(bool guard, Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647), "wgmma.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_wait_group_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_wait_group_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", "PTXGEN_HAS_WGMMA_WAIT_GROUP", true);
   (detail::tie(registers), ...);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ wgmma.wait_group.sync.aligned %0; }"

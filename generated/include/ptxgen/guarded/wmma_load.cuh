@@ -13,6 +13,9 @@
 #include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/wmma_load.cuh"
+#endif
 #include "../detail/shared/guarded_wmma_load_body_1.cuh"
 #include "../detail/shared/guarded_wmma_load_body_2.cuh"
 #include "../detail/shared/guarded_wmma_load_body_3.cuh"
@@ -38,7 +41,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -48,7 +51,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -58,7 +61,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -86,10 +89,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -99,10 +100,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -112,10 +111,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -147,7 +144,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -156,7 +153,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -165,7 +162,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -192,10 +189,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -204,10 +199,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -216,10 +209,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -283,7 +274,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -293,7 +284,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -303,7 +294,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -331,10 +322,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -344,10 +333,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -357,10 +344,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -392,7 +377,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -401,7 +386,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2]; }"
@@ -410,7 +395,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -437,10 +422,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0cf5e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0cf5e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -449,10 +432,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0a42b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0a42b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -461,10 +442,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e6a33(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_8e6a33(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -505,10 +484,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
         "{%0}, [%1], %2; }"
@@ -518,10 +495,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
         "{%0}, [%1], %2; }"
@@ -531,10 +506,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
@@ -544,10 +517,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
@@ -557,10 +528,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
@@ -570,10 +539,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
@@ -605,7 +572,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -615,7 +582,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -625,7 +592,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -653,10 +620,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -666,10 +631,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -679,10 +642,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -714,7 +675,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -724,7 +685,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -734,7 +695,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -762,10 +723,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -775,10 +734,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -788,10 +745,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -833,10 +788,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -846,10 +799,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -859,10 +810,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -872,10 +821,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -885,10 +832,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -898,10 +843,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -932,7 +875,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -941,7 +884,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -950,7 +893,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -976,10 +919,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -988,10 +929,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1000,10 +939,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1029,21 +966,21 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -1062,27 +999,24 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
-        (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7c05c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_d7c05c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
-        (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_efbcd7(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_efbcd7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
-        (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_88584d(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_88584d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -1107,7 +1041,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1]; }"
@@ -1116,7 +1050,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1]; }"
@@ -1125,7 +1059,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1]; }"
@@ -1148,10 +1082,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
@@ -1160,10 +1092,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2; }"
@@ -1172,10 +1102,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2; }"
@@ -1202,7 +1130,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1]; }"
@@ -1211,7 +1139,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1]; }"
@@ -1220,7 +1148,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1]; }"
@@ -1243,10 +1171,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
@@ -1255,10 +1181,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2; }"
@@ -1267,10 +1191,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2; }"
@@ -1297,7 +1219,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1]; }"
@@ -1306,7 +1228,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1]; }"
@@ -1315,7 +1237,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1]; }"
@@ -1338,10 +1260,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
-        (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a80b0a(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a80b0a(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
@@ -1350,10 +1270,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
-        (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a6ec15(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a6ec15(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2; }"
@@ -1362,10 +1280,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
-        (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_617285(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_617285(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2; }"
@@ -1396,7 +1312,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1406,7 +1322,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1416,7 +1332,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1444,10 +1360,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1457,10 +1371,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1470,10 +1382,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1505,7 +1415,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1514,7 +1424,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -1523,7 +1433,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -1550,10 +1460,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -1562,10 +1470,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1574,10 +1480,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1641,7 +1545,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1651,7 +1555,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1661,7 +1565,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1689,10 +1593,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1702,10 +1604,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1715,10 +1615,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -1750,7 +1648,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -1759,7 +1657,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2]; }"
@@ -1768,7 +1666,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -1795,10 +1693,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_81b453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_81b453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -1807,10 +1703,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b12333(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b12333(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -1819,10 +1713,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_da0e35(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_da0e35(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -1863,10 +1755,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
         "{%0}, [%1], %2; }"
@@ -1876,10 +1766,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
         "{%0}, [%1], %2; }"
@@ -1889,10 +1777,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
@@ -1902,10 +1788,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
@@ -1915,10 +1799,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
@@ -1928,10 +1810,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
@@ -1963,7 +1843,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1973,7 +1853,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1983,7 +1863,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2011,10 +1891,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2024,10 +1902,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2037,10 +1913,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2072,7 +1946,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2082,7 +1956,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2092,7 +1966,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2120,10 +1994,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2133,10 +2005,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2146,10 +2016,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2191,10 +2059,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2204,10 +2070,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2217,10 +2081,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2230,10 +2092,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2243,10 +2103,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2256,10 +2114,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2290,7 +2146,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -2299,7 +2155,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -2308,7 +2164,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -2334,10 +2190,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2346,10 +2200,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2358,10 +2210,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2387,21 +2237,21 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -2420,27 +2270,24 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_017fe4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_017fe4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_39036f(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_39036f(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5ee7f5(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5ee7f5(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -2469,7 +2316,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2479,7 +2326,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2489,7 +2336,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2517,10 +2364,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2530,10 +2375,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2543,10 +2386,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2578,7 +2419,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -2587,7 +2428,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -2596,7 +2437,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -2623,10 +2464,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2635,10 +2474,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2647,10 +2484,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2714,7 +2549,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2724,7 +2559,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2734,7 +2569,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2762,10 +2597,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2775,10 +2608,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2788,10 +2619,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2823,7 +2652,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2833,7 +2662,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2843,7 +2672,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -2871,10 +2700,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2884,10 +2711,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2897,10 +2722,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -2942,10 +2765,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2955,10 +2776,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_35d064(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_35d064(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -2968,10 +2787,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2981,10 +2798,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3b377b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3b377b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -2994,10 +2809,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3007,10 +2820,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fca9eb(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_a4d2d0(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fca9eb(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3042,7 +2853,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3052,7 +2863,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3062,7 +2873,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3090,10 +2901,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3103,10 +2912,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3116,10 +2923,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3151,7 +2956,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -3160,7 +2965,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2]; }"
@@ -3169,7 +2974,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -3196,10 +3001,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_81b453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_81b453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -3208,10 +3011,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b12333(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b12333(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -3220,10 +3021,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_da0e35(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_da0e35(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -3264,10 +3063,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
         "{%0}, [%1], %2; }"
@@ -3277,10 +3074,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_47fa05(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_47fa05(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
         "{%0}, [%1], %2; }"
@@ -3290,10 +3085,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
@@ -3303,10 +3096,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_776d65(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_776d65(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
@@ -3316,10 +3107,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
@@ -3329,10 +3118,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1c4063(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1c4063(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
@@ -3363,7 +3150,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -3372,7 +3159,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -3381,7 +3168,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -3407,10 +3194,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -3419,10 +3204,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3431,10 +3214,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3460,21 +3241,21 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -3493,27 +3274,24 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_017fe4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_017fe4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_39036f(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_39036f(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5ee7f5(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e8e51(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5ee7f5(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -3542,7 +3320,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3552,7 +3330,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3562,7 +3340,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3590,10 +3368,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3603,10 +3379,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3616,10 +3390,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3651,7 +3423,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -3660,7 +3432,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -3669,7 +3441,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
@@ -3696,10 +3468,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -3708,10 +3478,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3720,10 +3488,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -3787,7 +3553,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3797,7 +3563,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3807,7 +3573,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3835,10 +3601,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3848,10 +3612,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3861,10 +3623,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3896,7 +3656,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3906,7 +3666,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3916,7 +3676,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -3944,10 +3704,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3957,10 +3715,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -3970,10 +3726,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4015,10 +3769,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4028,10 +3780,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_971453(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_971453(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4041,10 +3791,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4054,10 +3802,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_99f34c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_99f34c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4067,10 +3813,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4080,10 +3824,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 16", stride % 16 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5e6ddc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_0616e7(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5e6ddc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4115,7 +3857,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -4125,7 +3867,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -4135,7 +3877,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -4163,10 +3905,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4176,10 +3916,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4189,10 +3927,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -4224,7 +3960,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2]; }"
@@ -4233,7 +3969,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2]; }"
@@ -4242,7 +3978,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2]; }"
@@ -4269,10 +4005,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0cf5e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0cf5e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
@@ -4281,10 +4015,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0a42b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0a42b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
@@ -4293,10 +4025,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_8e6a33(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_8e6a33(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
@@ -4337,10 +4067,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
         "{%0}, [%1], %2; }"
@@ -4350,10 +4078,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_cfc76b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_cfc76b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
         "{%0}, [%1], %2; }"
@@ -4363,10 +4089,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
@@ -4376,10 +4100,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_3396a4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_3396a4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
@@ -4389,10 +4111,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
@@ -4402,10 +4122,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4d58bc(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4d58bc(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
@@ -4436,7 +4154,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -4445,7 +4163,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -4454,7 +4172,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
@@ -4480,10 +4198,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4492,10 +4208,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4504,10 +4218,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4533,21 +4245,21 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1]; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1]; }"
       : "+d"(d[0])
@@ -4566,27 +4278,24 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
-        (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7c05c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_d7c05c(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k4.f64 "
         "{%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
-        (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_efbcd7(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_efbcd7(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 4",
-        (stride == 0) || (stride >= 4));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_88584d(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_e831e9(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_88584d(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2; }"
       : "+d"(d[0])
@@ -4611,7 +4320,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1]; }"
@@ -4620,7 +4329,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1]; }"
@@ -4629,7 +4338,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1]; }"
@@ -4652,10 +4361,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
@@ -4664,10 +4371,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2; }"
@@ -4676,10 +4381,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2; }"
@@ -4706,7 +4409,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1]; }"
@@ -4715,7 +4418,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1]; }"
@@ -4724,7 +4427,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1]; }"
@@ -4747,10 +4450,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9fc17c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9fc17c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
@@ -4759,10 +4460,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6390b3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6390b3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2; }"
@@ -4771,10 +4470,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1d5eab(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1d5eab(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2; }"
@@ -4801,7 +4498,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1]; }"
@@ -4810,7 +4507,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1]; }"
@@ -4819,7 +4516,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1]; }"
@@ -4842,10 +4539,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
-        (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a80b0a(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a80b0a(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
@@ -4854,10 +4549,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
-        (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a6ec15(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a6ec15(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2; }"
@@ -4866,10 +4559,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 32", stride % 32 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 128",
-        (stride == 0) || (stride >= 128));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_617285(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_99f7ca(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_617285(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2; }"
@@ -4900,7 +4591,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -4909,7 +4600,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -4918,7 +4609,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -4945,10 +4636,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -4957,10 +4646,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -4969,10 +4656,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5014,10 +4699,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5027,10 +4710,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5040,10 +4721,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5053,10 +4732,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5066,10 +4743,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5079,10 +4754,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5115,7 +4788,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5124,7 +4797,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5133,7 +4806,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5160,10 +4833,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5172,10 +4843,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5184,10 +4853,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5229,10 +4896,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5242,10 +4907,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5255,10 +4918,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5268,10 +4929,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5281,10 +4940,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5294,10 +4951,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5330,7 +4985,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5339,7 +4994,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5348,7 +5003,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5375,10 +5030,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5387,10 +5040,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5399,10 +5050,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5444,10 +5093,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5457,10 +5104,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5470,10 +5115,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5483,10 +5126,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5496,10 +5137,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5509,10 +5148,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5545,7 +5182,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5554,7 +5191,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5563,7 +5200,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5590,10 +5227,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1190f3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5602,10 +5237,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_87b383(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5614,10 +5247,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02551b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5659,10 +5290,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5672,10 +5301,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5685,10 +5312,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5698,10 +5323,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5711,10 +5334,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5724,10 +5345,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5760,7 +5379,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5769,7 +5388,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5778,7 +5397,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5805,10 +5424,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_612a17(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -5817,10 +5434,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d7bd8(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5829,10 +5444,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e3b5c0(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -5874,10 +5487,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5887,10 +5498,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef5579(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5900,10 +5509,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5913,10 +5520,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_1304b6(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5926,10 +5531,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5939,10 +5542,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6dcaae(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -5975,7 +5576,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -5984,7 +5585,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -5993,7 +5594,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
@@ -6020,10 +5621,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_b354c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -6032,10 +5631,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2577b4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -6044,10 +5641,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a0912c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
@@ -6089,10 +5684,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6102,10 +5695,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_4196e4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6115,10 +5706,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6128,10 +5717,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_d7b594(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6141,10 +5728,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6154,10 +5739,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_52530c(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
@@ -6185,21 +5768,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6218,30 +5801,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6265,21 +5842,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, "
         "%1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6298,30 +5875,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, "
         "%1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6345,21 +5916,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k32.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6378,30 +5949,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k32.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6425,21 +5990,21 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k128.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6459,30 +6024,24 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.row.m8n8k128.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6506,21 +6065,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6539,30 +6098,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k8.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
@@ -6586,21 +6139,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, "
         "%1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2]; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6619,30 +6172,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, "
         "%1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3; }"
       : "+d"(d[0]), "+d"(d[1])
@@ -6666,21 +6213,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k32.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6699,30 +6246,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k32.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6746,21 +6287,21 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k128.s32 "
         "{%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2]; }"
       : "+r"(d[0]), "+r"(d[1])
@@ -6780,30 +6321,24 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.c.sync.aligned.col.m8n8k128.s32 "
         "{%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3; }"
       : "+r"(d[0]), "+r"(d[1])

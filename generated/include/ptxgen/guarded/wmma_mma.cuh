@@ -22,7 +22,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(bool guard, DType (&d)[4],
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -54,7 +54,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(bool guard, DType (&d)[4],
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(bool guard, float (&d)[8],
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -114,7 +114,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -144,7 +144,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -176,7 +176,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -207,7 +207,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -266,7 +266,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -298,7 +298,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -329,7 +329,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -358,7 +358,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -388,7 +388,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(bool guard, DType (&d)[4],
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -420,7 +420,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(bool guard, DType (&d)[4],
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(bool guard, float (&d)[8],
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -480,7 +480,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -510,7 +510,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -542,7 +542,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -573,7 +573,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -602,7 +602,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -632,7 +632,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -664,7 +664,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -695,7 +695,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -724,7 +724,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -754,7 +754,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(bool guard, DType (&d)[4],
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -786,7 +786,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(bool guard, DType (&d)[4],
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -817,7 +817,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(bool guard, float (&d)[8],
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -846,7 +846,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -876,7 +876,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -908,7 +908,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -939,7 +939,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -968,7 +968,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -998,7 +998,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1030,7 +1030,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1061,7 +1061,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1090,7 +1090,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1120,7 +1120,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(bool guard, DType (&d)[4],
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1152,7 +1152,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(bool guard, DType (&d)[4],
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1183,7 +1183,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(bool guard, float (&d)[8],
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1212,7 +1212,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(bool guard, float (&d)[8],
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1242,7 +1242,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1274,7 +1274,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1305,7 +1305,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1334,7 +1334,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1364,7 +1364,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(bool guard, DType (&d)[4], 
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1396,7 +1396,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(bool guard, DType (&d)[4], 
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1427,7 +1427,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(bool guard, float (&d)[8], 
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1456,7 +1456,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(bool guard, float (&d)[8], 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1485,7 +1485,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(bool guard, floa
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1513,7 +1513,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1541,7 +1541,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1569,7 +1569,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(bool guard, floa
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1597,7 +1597,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1625,7 +1625,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1653,7 +1653,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(bool guard, floa
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1681,7 +1681,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1709,7 +1709,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1737,7 +1737,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(bool guard, floa
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1765,7 +1765,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1793,7 +1793,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1821,7 +1821,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1849,7 +1849,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1877,7 +1877,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1905,7 +1905,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(bool guard, float
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1930,7 +1930,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(Guard guard, DTyp
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1949,7 +1949,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& 
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1968,7 +1968,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1987,7 +1987,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2006,7 +2006,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2025,7 +2025,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2044,7 +2044,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& 
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2063,7 +2063,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2082,7 +2082,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2101,7 +2101,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2120,7 +2120,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2139,7 +2139,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& 
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2158,7 +2158,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2177,7 +2177,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2196,7 +2196,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2215,7 +2215,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2234,7 +2234,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& 
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2253,7 +2253,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2272,7 +2272,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2291,7 +2291,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType
 template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
     const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2313,7 +2313,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2339,7 +2339,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2366,7 +2366,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2392,7 +2392,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2419,7 +2419,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2445,7 +2445,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2472,7 +2472,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2498,7 +2498,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2525,7 +2525,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2551,7 +2551,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2578,7 +2578,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2604,7 +2604,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2631,7 +2631,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2657,7 +2657,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2684,7 +2684,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2710,7 +2710,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2737,7 +2737,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2763,7 +2763,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2790,7 +2790,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2816,7 +2816,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2843,7 +2843,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2869,7 +2869,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2896,7 +2896,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2922,7 +2922,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2949,7 +2949,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2975,7 +2975,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3002,7 +3002,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3028,7 +3028,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3055,7 +3055,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3081,7 +3081,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3108,7 +3108,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3134,7 +3134,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3161,7 +3161,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3187,7 +3187,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3214,7 +3214,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3240,7 +3240,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3267,7 +3267,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3293,7 +3293,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3320,7 +3320,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(bool guard, int32_t 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3346,7 +3346,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(bool guard
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3373,7 +3373,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3399,7 +3399,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3426,7 +3426,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3452,7 +3452,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3479,7 +3479,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3505,7 +3505,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3532,7 +3532,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3558,7 +3558,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(bool guard,
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3585,7 +3585,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(bool guard, int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3609,7 +3609,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(bool guard, 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3634,7 +3634,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(bool guard, int32_t (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3658,7 +3658,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(bool guard, 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_sync_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3683,7 +3683,7 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(bool guard, 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_e16ea8());
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3708,7 +3708,7 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(bool guard, 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_mma_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wmma_mma_e16ea8());
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);

@@ -12,6 +12,9 @@
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
 #include "../detail/tags/space.cuh"
+#if defined(PTXGEN_REFUSES_CONSTANTS)
+#include "../detail/expects/wmma_store.cuh"
+#endif
 #include "../detail/shared/guarded_wmma_store_d_body_1.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -35,7 +38,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -44,7 +47,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -53,7 +56,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -81,10 +84,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -93,10 +94,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -105,10 +104,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -156,10 +153,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -169,10 +164,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -182,10 +175,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -195,10 +186,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -208,10 +197,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -221,10 +208,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -261,7 +246,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -270,7 +255,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -279,7 +264,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -307,10 +292,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -319,10 +302,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -331,10 +312,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -382,10 +361,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -395,10 +372,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -408,10 +383,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -421,10 +394,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -434,10 +405,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -447,10 +416,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -487,7 +454,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -496,7 +463,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -505,7 +472,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -533,10 +500,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -545,10 +510,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -557,10 +520,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -608,10 +569,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -621,10 +580,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -634,10 +591,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -647,10 +602,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -660,10 +613,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -673,10 +624,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -713,7 +662,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -722,7 +671,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -731,7 +680,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -759,10 +708,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1190f3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_1190f3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -771,10 +718,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_87b383(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_87b383(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -783,10 +728,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, Ad
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_02551b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_02551b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -834,10 +777,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
       "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -847,10 +788,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e352d3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -860,10 +799,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -873,10 +810,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_7571a3(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -886,10 +821,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -899,10 +832,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPt
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f0973b(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -939,7 +870,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -948,7 +879,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -957,7 +888,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -985,10 +916,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_612a17(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_612a17(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -997,10 +926,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d7bd8(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_9d7bd8(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1009,10 +936,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e3b5c0(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_ecc4df(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e3b5c0(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1060,10 +985,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1073,10 +996,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ef5579(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ef5579(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1086,10 +1007,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1099,10 +1018,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_1304b6(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_1304b6(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1112,10 +1029,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1125,10 +1040,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6dcaae(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_62bbb1(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6dcaae(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1165,7 +1078,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
@@ -1174,7 +1087,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
@@ -1183,7 +1096,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
@@ -1211,10 +1124,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_b354c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_b354c4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
@@ -1223,10 +1134,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2577b4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_2577b4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1235,10 +1144,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, Add
         "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a0912c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_9c93a8(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_a0912c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
@@ -1286,10 +1193,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
       "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1299,10 +1204,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_4196e4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_4196e4(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1312,10 +1215,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1325,10 +1226,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_d7b594(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_d7b594(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1338,10 +1237,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1351,10 +1248,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 32",
-        (stride == 0) || (stride >= 32));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_52530c(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_6e5188(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_52530c(addr, stride));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
@@ -1385,7 +1280,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1393,7 +1288,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1401,7 +1296,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1423,10 +1318,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1434,10 +1327,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1445,10 +1336,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1476,21 +1365,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k4.f64 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}; }"
       :
@@ -1511,30 +1400,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k4.f64 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1561,21 +1444,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k32.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}; }"
       :
@@ -1596,30 +1479,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k32.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1646,21 +1523,21 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k128.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}; }"
       :
@@ -1681,30 +1558,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.row.m8n8k128.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1731,7 +1602,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1739,7 +1610,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1747,7 +1618,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
@@ -1769,10 +1640,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_e352d3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_e352d3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1780,10 +1649,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_7571a3(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_7571a3(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1791,10 +1658,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 4", stride % 4 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f0973b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_cc95bf(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f0973b(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
@@ -1822,21 +1687,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k4.f64 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}; }"
       :
@@ -1857,30 +1722,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_a86ace(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_a86ace(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k4.f64 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_543b01(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_543b01(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_2af519(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_2af519(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3; }"
       :
@@ -1907,21 +1766,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k32.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}; }"
       :
@@ -1942,30 +1801,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k32.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3; }"
       :
@@ -1992,21 +1845,21 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_6a1c7e(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k128.s32 "
         "[%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_dba2fc(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_ce6a6a(addr));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}; }"
       :
@@ -2027,30 +1880,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_c68be4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_c68be4(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.store.d.sync.aligned.col.m8n8k128.s32 "
         "[%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_f61c84(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_f61c84(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3; }"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be a multiple of 2", stride % 2 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.store.d: stride must be 0, or else stride must be at least 8",
-        (stride == 0) || (stride >= 8));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_9d3182(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_store_d_258406(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_9d3182(addr, stride));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3; }"
       :

@@ -71,7 +71,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], detail::mat
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.bf16.bf16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_BF16_BF16",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], const AType
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.bf16.bf16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_BF16_BF16",
       true);
 #if PTXGEN_CAN_SPLICE

@@ -67,7 +67,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(float (&d)[DCount], detail::mat
     n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.e5m2.e5m2", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_E5M2_E5M2",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(float (&d)[DCount], const AType
       "wgmma.mma_async: a must be e5m2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.e5m2.e5m2", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_E5M2_E5M2",
       true);
 #if PTXGEN_CAN_SPLICE

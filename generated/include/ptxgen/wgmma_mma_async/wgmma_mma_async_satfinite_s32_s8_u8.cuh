@@ -61,7 +61,7 @@ namespace ptxgen {
 template <int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
     detail::matrix_descriptor_operand b, bool accumulate) {
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8", true);
 #if PTXGEN_CAN_SPLICE
@@ -88,7 +88,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(int32_t (&d)[DCount], con
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>,
       "wgmma.mma_async: a must be s8, not another format or sign");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8", true);
 #if PTXGEN_CAN_SPLICE

@@ -64,7 +64,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], detail::
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32", true);
 #if PTXGEN_CAN_SPLICE
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AT
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_CHECK(detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32", true);
 #if PTXGEN_CAN_SPLICE

@@ -195,13 +195,18 @@ class Variant:
         measured = (name for entry in self.expects for name in entry.measured)
         others = {*expectations.SURROUNDINGS, *self.product.columns, *measured} - self.declarations.keys()
 
+        resolved: dict[tuple[object, ...], list[Expectation]] = {}  # by an entry, and by what its names stand for
+
         def of(row: Row) -> tuple[Expectation, ...]:
             operands = (form := Form(self, row)).operands
             found: list[Expectation] = []
             for entry in self.expects:
                 if self.test(entry.when)(row) and all(name in operands or name in others for name in entry.names):
-                    with located(entry.where):
-                        found += entry.resolve(operands, form.__getitem__, self.tables.types)
+                    key = (id(entry), *(operands.get(name) or form[name] for name in entry.names))
+                    if key not in resolved:
+                        with located(entry.where):
+                            resolved[key] = entry.resolve(operands, form.__getitem__, self.tables.types)
+                    found += resolved[key]
             return expectations.completed(found, operands.values() if form.effect == "memory" else ())
 
         return _remembering(self.reads({*self.shaping, *names, "effect"}), of)

@@ -3650,7 +3650,7 @@ template <detail::lazy, class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem 
 PTXGEN_DEVICE auto atom_fallback_24(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
     AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3666,7 +3666,7 @@ PTXGEN_DEVICE auto atom_fallback_24(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3693,7 +3693,7 @@ template <detail::lazy, class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem 
 PTXGEN_DEVICE auto atom_fallback_24(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
     AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3707,7 +3707,7 @@ PTXGEN_DEVICE auto atom_fallback_24(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3734,7 +3734,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3800,7 +3800,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     }
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3841,7 +3841,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3858,7 +3858,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3875,7 +3875,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) && (PTXGEN_SM >= 60)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       double d;
@@ -3891,7 +3891,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3920,7 +3920,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3950,7 +3950,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -4007,7 +4007,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -4076,7 +4076,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -4132,7 +4132,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     }
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -4167,7 +4167,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -4182,7 +4182,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -4197,7 +4197,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) && (PTXGEN_SM >= 60)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       double d;
@@ -4211,7 +4211,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -4236,7 +4236,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -4262,7 +4262,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -4311,7 +4311,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spa
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -4374,7 +4374,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -4390,7 +4390,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, sp
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -4417,7 +4417,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -4431,7 +4431,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, sp
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -4458,7 +4458,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[2];
@@ -4533,7 +4533,7 @@ PTXGEN_DEVICE auto atom_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[4];
@@ -4613,7 +4613,7 @@ PTXGEN_DEVICE auto atom_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[8];
@@ -4715,7 +4715,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[2];
@@ -4783,7 +4783,7 @@ PTXGEN_DEVICE auto atom_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[4];
@@ -4851,7 +4851,7 @@ PTXGEN_DEVICE auto atom_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[8];
@@ -4932,7 +4932,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -5007,7 +5007,7 @@ PTXGEN_DEVICE auto atom_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -5097,7 +5097,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -5166,7 +5166,7 @@ PTXGEN_DEVICE auto atom_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -5248,9 +5248,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint16_t d;
@@ -5277,7 +5277,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint16_t d;
@@ -5314,9 +5314,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint16_t d;
@@ -5339,7 +5339,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint16_t d;
@@ -5376,7 +5376,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[2];
@@ -5461,7 +5461,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[4];
@@ -5553,7 +5553,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[8];
@@ -5670,7 +5670,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[2];
@@ -5748,7 +5748,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[4];
@@ -5826,7 +5826,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[8];
@@ -5917,9 +5917,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint32_t d;
@@ -5947,7 +5947,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint32_t d;
@@ -5985,9 +5985,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint32_t d;
@@ -6011,7 +6011,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       uint32_t d;
@@ -6049,7 +6049,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[2];
@@ -6134,7 +6134,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[4];
@@ -6237,7 +6237,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[2];
@@ -6315,7 +6315,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[4];
@@ -6405,9 +6405,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     float value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6424,7 +6424,7 @@ PTXGEN_DEVICE auto atom_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6452,9 +6452,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     float value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6470,7 +6470,7 @@ PTXGEN_DEVICE auto atom_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6500,7 +6500,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
     AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6515,7 +6515,7 @@ PTXGEN_DEVICE auto atom_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6542,7 +6542,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
     AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6556,7 +6556,7 @@ PTXGEN_DEVICE auto atom_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -6623,7 +6623,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[2];
@@ -6698,7 +6698,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[4];
@@ -6778,7 +6778,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[8];
@@ -6880,7 +6880,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[2];
@@ -6948,7 +6948,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[4];
@@ -7016,7 +7016,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint16_t d_reg[8];
@@ -7137,7 +7137,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -7212,7 +7212,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -7302,7 +7302,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -7371,7 +7371,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -7513,7 +7513,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[2];
@@ -7598,7 +7598,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[4];
@@ -7690,7 +7690,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[8];
@@ -7807,7 +7807,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[2];
@@ -7885,7 +7885,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[4];
@@ -7963,7 +7963,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t
       return no_fallback{};
     }
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint16_t d_reg[8];
@@ -8116,7 +8116,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[2];
@@ -8201,7 +8201,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[4];
@@ -8304,7 +8304,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[2];
@@ -8382,7 +8382,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       uint32_t d_reg[4];
@@ -8514,7 +8514,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -8529,7 +8529,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scop
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -8556,7 +8556,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -8570,7 +8570,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scop
       return no_fallback{};
     }
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&

@@ -103,34 +103,34 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback
     const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
     StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -174,14 +174,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -205,14 +205,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_f
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -434,34 +434,34 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override_fallback_3(space_t<
     const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
     StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -505,14 +505,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
@@ -536,14 +536,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1(s
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -765,34 +765,34 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override_fallback_3(space_t<Spa
     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+    PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
@@ -837,14 +837,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_fallback_1(space_t<Space
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
     asm volatile("" : : : "memory");
 #else
@@ -869,14 +869,14 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_override_fallback_1(spac
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else
     return no_fallback{};
 #endif
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
 #else

@@ -429,9 +429,9 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -454,10 +454,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -476,10 +476,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -498,10 +498,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -520,10 +520,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster && PrefetchSizeHint != dot_prefetch_size::none &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -564,9 +564,9 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -660,9 +660,9 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -680,10 +680,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -701,10 +701,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -722,10 +722,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -743,10 +743,10 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster && PrefetchSizeHint != dot_prefetch_size::none &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -782,9 +782,9 @@ PTXGEN_DEVICE auto ld_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -875,10 +875,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -897,10 +897,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -919,10 +919,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -941,10 +941,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -963,10 +963,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -985,10 +985,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1007,10 +1007,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1070,9 +1070,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1107,9 +1107,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1238,10 +1238,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1259,10 +1259,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1280,10 +1280,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1301,10 +1301,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1322,10 +1322,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1343,10 +1343,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1364,10 +1364,10 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -1426,9 +1426,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1459,9 +1459,9 @@ PTXGEN_DEVICE auto ld_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DT
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>) || (PTXGEN_SM >= 70)) &&
         (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
@@ -1578,7 +1578,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1597,7 +1597,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1612,7 +1612,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d;
@@ -1627,7 +1627,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d;
@@ -1642,7 +1642,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1662,7 +1662,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       detail::registers<uint64_t, 4> d;
@@ -1712,7 +1712,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1726,7 +1726,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d;
@@ -1740,7 +1740,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d;
@@ -1754,7 +1754,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d;
@@ -1768,7 +1768,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1783,7 +1783,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       detail::registers<uint64_t, 4> d;
@@ -1825,7 +1825,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -1840,7 +1840,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -1855,7 +1855,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[2];
@@ -1870,7 +1870,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d_reg[2];
@@ -1885,7 +1885,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -1900,7 +1900,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -1915,7 +1915,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[4];
@@ -1930,7 +1930,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint64_t d_reg[4];
@@ -1957,7 +1957,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint32_t d_reg[8];
@@ -2004,7 +2004,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -2018,7 +2018,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[2];
@@ -2032,7 +2032,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[2];
@@ -2046,7 +2046,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint64_t d_reg[2];
@@ -2060,7 +2060,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -2074,7 +2074,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint16_t d_reg[4];
@@ -2088,7 +2088,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       uint32_t d_reg[4];
@@ -2102,7 +2102,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint64_t d_reg[4];
@@ -2125,7 +2125,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       uint32_t d_reg[8];
@@ -2161,7 +2161,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2177,7 +2177,7 @@ PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2186,7 +2186,7 @@ PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2195,7 +2195,7 @@ PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2204,7 +2204,7 @@ PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2220,7 +2220,7 @@ PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2258,7 +2258,7 @@ PTXGEN_DEVICE auto ld_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2274,7 +2274,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2283,7 +2283,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2292,7 +2292,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2301,7 +2301,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2317,7 +2317,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2355,7 +2355,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr a
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2371,7 +2371,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2380,7 +2380,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2389,7 +2389,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2400,7 +2400,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2438,7 +2438,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2454,7 +2454,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2463,7 +2463,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2472,7 +2472,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2481,7 +2481,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2497,7 +2497,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2535,7 +2535,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr 
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2551,7 +2551,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2560,7 +2560,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2569,7 +2569,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2578,7 +2578,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2594,7 +2594,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2632,7 +2632,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2648,7 +2648,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2657,7 +2657,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2666,7 +2666,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2675,7 +2675,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2691,7 +2691,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2729,7 +2729,7 @@ PTXGEN_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2745,7 +2745,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2754,7 +2754,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2763,7 +2763,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2774,7 +2774,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2812,7 +2812,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2828,7 +2828,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2837,7 +2837,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2846,7 +2846,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2855,7 +2855,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2871,7 +2871,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr a
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2909,7 +2909,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr a
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2925,7 +2925,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2934,7 +2934,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2943,7 +2943,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2952,7 +2952,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2968,7 +2968,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -3006,7 +3006,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -3022,7 +3022,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3031,7 +3031,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3040,7 +3040,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3049,7 +3049,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -3065,7 +3065,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -3103,7 +3103,7 @@ PTXGEN_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Spa
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -3119,7 +3119,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3128,7 +3128,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3137,7 +3137,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3148,7 +3148,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -3186,7 +3186,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -3202,7 +3202,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3211,7 +3211,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3220,7 +3220,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3229,7 +3229,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -3245,7 +3245,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -3283,7 +3283,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr 
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -3299,7 +3299,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3308,7 +3308,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3317,7 +3317,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3326,7 +3326,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -3342,7 +3342,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -3380,7 +3380,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -3396,7 +3396,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3405,7 +3405,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3414,7 +3414,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -3423,7 +3423,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -3439,7 +3439,7 @@ PTXGEN_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Sp
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -3492,9 +3492,9 @@ PTXGEN_DEVICE auto ld_s8_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -3546,9 +3546,9 @@ PTXGEN_DEVICE auto ld_s8_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, 
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -3597,10 +3597,10 @@ PTXGEN_DEVICE auto ld_s16_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&
@@ -3652,10 +3652,10 @@ PTXGEN_DEVICE auto ld_s16_fallback_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
       (!PTXGEN_HAS_SM35_PTX910 && Sem == dot_sem::volatile_ && Space == dot_space::local);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none)) &&

@@ -214,7 +214,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       (!PTXGEN_HAS_SM70_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM70_PTX740 && L1Hint != dot_L1::none);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -234,7 +234,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -250,7 +250,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -266,7 +266,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -282,7 +282,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && PrefetchSizeHint != dot_prefetch_size::none) {
       detail::registers<uint64_t, 2> d;
@@ -301,7 +301,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B,
         dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -352,7 +352,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       (!PTXGEN_HAS_SM70_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM70_PTX740 && L1Hint != dot_L1::none);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -367,7 +367,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -382,7 +382,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -397,7 +397,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -412,7 +412,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && PrefetchSizeHint != dot_prefetch_size::none) {
       detail::registers<uint64_t, 2> d;
@@ -426,7 +426,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_1(space_t<Space>, AddrPtr addr, Hints...) {
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B,
         dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -477,7 +477,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
       (!PTXGEN_HAS_SM70_PTX740 && L1Hint != dot_L1::none);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -493,7 +493,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -509,7 +509,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -525,7 +525,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -541,7 +541,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -557,7 +557,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -573,7 +573,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -589,7 +589,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B,
         dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -618,7 +618,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B,
         dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -671,7 +671,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
       (!PTXGEN_HAS_SM70_PTX740 && L1Hint != dot_L1::none);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -686,7 +686,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -701,7 +701,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -716,7 +716,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -731,7 +731,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -746,7 +746,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -761,7 +761,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (is_missing &&
         ((L1Hint == dot_L1::none && PrefetchSizeHint != dot_prefetch_size::none) || (L1Hint != dot_L1::none))) {
@@ -776,7 +776,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B,
         dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -803,7 +803,7 @@ PTXGEN_DEVICE auto ld_nc_fallback_2(space_t<Space>, DType (&d)[DCount], AddrPtr 
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B,
         dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -847,7 +847,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -863,7 +863,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc.b16 %0, [%1];", 2, CopHint)
@@ -875,7 +875,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc.b32 %0, [%1];", 2, CopHint)
@@ -887,7 +887,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc.b64 %0, [%1];", 2, CopHint)
@@ -899,7 +899,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -915,7 +915,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile(PTXGEN_SPLICE(PTXGEN_LD_NC_FALLBACK_TEXT_7("%6", "%7", "%8"), 6, CopHint, L1Hint, PrefetchSizeHint)
@@ -952,7 +952,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc.b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -963,7 +963,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -974,7 +974,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -985,7 +985,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -996,7 +996,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc.b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1007,7 +1007,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile(PTXGEN_LD_NC_FALLBACK_TEXT_7(M0, M1, M2) : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
@@ -1044,7 +1044,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE(PTXGEN_LD_NC_FALLBACK_TEXT_3("%3"), 3, CopHint)
@@ -1056,7 +1056,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc.v2.b16 {%0, %1}, [%2];", 3, CopHint)
@@ -1068,7 +1068,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc.v2.b32 {%0, %1}, [%2];", 3, CopHint)
@@ -1080,7 +1080,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc.v2.b64 {%0, %1}, [%2];", 3, CopHint)
@@ -1092,7 +1092,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE(PTXGEN_LD_NC_FALLBACK_TEXT_4("%5"), 5, CopHint)
@@ -1104,7 +1104,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1116,7 +1116,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1128,7 +1128,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d_reg[4];
     asm volatile(PTXGEN_SPLICE(PTXGEN_LD_NC_FALLBACK_TEXT_7("%6", "%7", "%8"), 6, CopHint, L1Hint, PrefetchSizeHint)
@@ -1150,7 +1150,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
 #endif
 #endif
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE(PTXGEN_LD_NC_FALLBACK_TEXT_8("%10", "%11", "%12"), 10, CopHint, L1Hint, PrefetchSizeHint)
@@ -1190,7 +1190,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile(PTXGEN_LD_NC_FALLBACK_TEXT_3(M0) : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1201,7 +1201,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1212,7 +1212,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1223,7 +1223,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1234,7 +1234,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile(PTXGEN_LD_NC_FALLBACK_TEXT_4(M0) : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1245,7 +1245,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1256,7 +1256,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.global" M0 ".nc.v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
@@ -1267,7 +1267,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile(PTXGEN_LD_NC_FALLBACK_TEXT_7(M0, M1, M2) : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
@@ -1286,7 +1286,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
 #endif
 #endif
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d_reg[8];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile(PTXGEN_LD_NC_FALLBACK_TEXT_8(M0, M1, M2) : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]), "=r"(d_reg[7]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
@@ -1316,7 +1316,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_fallback_2(space_t<Space>, DType (&d)[DCo
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1332,7 +1332,7 @@ PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1341,7 +1341,7 @@ PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1350,7 +1350,7 @@ PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1359,7 +1359,7 @@ PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -1375,7 +1375,7 @@ PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1413,7 +1413,7 @@ PTXGEN_DEVICE auto ld_nc_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1429,7 +1429,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1438,7 +1438,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1447,7 +1447,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1456,7 +1456,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -1472,7 +1472,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1510,7 +1510,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPt
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1526,7 +1526,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr)
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1535,7 +1535,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr)
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1544,7 +1544,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr)
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1555,7 +1555,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr)
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1593,7 +1593,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr)
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1609,7 +1609,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1618,7 +1618,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1627,7 +1627,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1636,7 +1636,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -1652,7 +1652,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1690,7 +1690,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_256B_fallback_1(space_t<Space>, AddrP
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1706,7 +1706,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1715,7 +1715,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1724,7 +1724,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1733,7 +1733,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -1749,7 +1749,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1788,7 +1788,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1804,7 +1804,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1813,7 +1813,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1822,7 +1822,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1831,7 +1831,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -1847,7 +1847,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1885,7 +1885,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B_fallback_1(space_t
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1901,7 +1901,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1910,7 +1910,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1919,7 +1919,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1930,7 +1930,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) 
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -1968,7 +1968,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr) 
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -1984,7 +1984,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1993,7 +1993,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2002,7 +2002,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2011,7 +2011,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2027,7 +2027,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPt
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2065,7 +2065,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_256B_fallback_1(space_t<Space>, AddrPt
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2081,7 +2081,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2090,7 +2090,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2099,7 +2099,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2108,7 +2108,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2124,7 +2124,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, 
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2162,7 +2162,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, 
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2178,7 +2178,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2187,7 +2187,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2196,7 +2196,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2205,7 +2205,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2221,7 +2221,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2259,7 +2259,7 @@ PTXGEN_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B_fallback_1(space_t<
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2275,7 +2275,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr)
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2284,7 +2284,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr)
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2293,7 +2293,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr)
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2304,7 +2304,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr)
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2342,7 +2342,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr)
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2358,7 +2358,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2367,7 +2367,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2376,7 +2376,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2385,7 +2385,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2401,7 +2401,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrP
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2439,7 +2439,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_256B_fallback_1(space_t<Space>, AddrP
 template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2455,7 +2455,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2464,7 +2464,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2473,7 +2473,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2482,7 +2482,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2498,7 +2498,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"
@@ -2537,7 +2537,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("{\n\t"
@@ -2553,7 +2553,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint16_t d;
     asm volatile("ld.global.nc.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2562,7 +2562,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint32_t d;
     asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2571,7 +2571,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     uint64_t d;
     asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2580,7 +2580,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
@@ -2596,7 +2596,7 @@ PTXGEN_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_fallback_1(space_t
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     detail::registers<uint64_t, 4> d;
     asm volatile("{\n\t"

@@ -3212,7 +3212,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3229,7 +3229,7 @@ PTXGEN_DEVICE auto red_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3258,7 +3258,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3272,7 +3272,7 @@ PTXGEN_DEVICE auto red_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, o
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3299,7 +3299,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3355,7 +3355,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     }
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3390,7 +3390,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3405,7 +3405,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3420,7 +3420,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) && (PTXGEN_SM >= 60)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f64 [%0], %1;", 2, Sem, Scope, Space)
@@ -3434,7 +3434,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3459,7 +3459,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3485,7 +3485,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -3524,7 +3524,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -3573,7 +3573,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3619,7 +3619,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     }
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3648,7 +3648,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3661,7 +3661,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3674,7 +3674,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) && (PTXGEN_SM >= 60)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
@@ -3686,7 +3686,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3707,7 +3707,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::min && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(!detail::in<Scope, dot_scope::none, dot_scope::cluster>) || (PTXGEN_SM >= 60))) {
@@ -3729,7 +3729,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -3762,7 +3762,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, spac
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && Op == dot_op::and_op &&
         (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
@@ -3806,7 +3806,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3823,7 +3823,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3852,7 +3852,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3866,7 +3866,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, spa
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -3893,7 +3893,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -3957,7 +3957,7 @@ PTXGEN_DEVICE auto red_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4028,7 +4028,7 @@ PTXGEN_DEVICE auto red_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4112,7 +4112,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4168,7 +4168,7 @@ PTXGEN_DEVICE auto red_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4224,7 +4224,7 @@ PTXGEN_DEVICE auto red_noftz_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4293,7 +4293,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -4357,7 +4357,7 @@ PTXGEN_DEVICE auto red_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -4438,7 +4438,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -4495,7 +4495,7 @@ PTXGEN_DEVICE auto red_noftz_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -4564,9 +4564,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       asm volatile(PTXGEN_SPLICE(PTXGEN_RED_FALLBACK_TEXT_28("%2", "%3", "%4"), 2, Space, Sem, Scope)
@@ -4589,7 +4589,7 @@ PTXGEN_DEVICE auto red_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(red_d5e9c8(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       asm volatile(PTXGEN_SPLICE(PTXGEN_RED_FALLBACK_TEXT_30("%2", "%3"), 2, Sem, Scope)
@@ -4620,9 +4620,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile(PTXGEN_RED_FALLBACK_TEXT_28(M0, M1, M2) : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -4641,7 +4641,7 @@ PTXGEN_DEVICE auto red_noftz_bf16_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(red_d5e9c8(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
 #define PTXGEN_FORM(M0, M1) asm volatile(PTXGEN_RED_FALLBACK_TEXT_30(M0, M1) : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -4673,7 +4673,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4744,7 +4744,7 @@ PTXGEN_DEVICE auto red_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4822,7 +4822,7 @@ PTXGEN_DEVICE auto red_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4918,7 +4918,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -4982,7 +4982,7 @@ PTXGEN_DEVICE auto red_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -5046,7 +5046,7 @@ PTXGEN_DEVICE auto red_noftz_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -5122,9 +5122,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       asm volatile(PTXGEN_SPLICE(PTXGEN_RED_FALLBACK_TEXT_53("%2", "%3", "%4"), 2, Space, Sem, Scope)
@@ -5148,7 +5148,7 @@ PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
       asm volatile(PTXGEN_SPLICE(PTXGEN_RED_FALLBACK_TEXT_55("%2", "%3"), 2, Sem, Scope)
@@ -5180,9 +5180,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile(PTXGEN_RED_FALLBACK_TEXT_53(M0, M1, M2) : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -5202,7 +5202,7 @@ PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 80)
     if constexpr (Scope != dot_scope::cluster) {
 #define PTXGEN_FORM(M0, M1) asm volatile(PTXGEN_RED_FALLBACK_TEXT_55(M0, M1) : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -5235,7 +5235,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -5306,7 +5306,7 @@ PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -5395,7 +5395,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -5459,7 +5459,7 @@ PTXGEN_DEVICE auto red_noftz_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, spac
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -5535,9 +5535,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     float value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5552,7 +5552,7 @@ PTXGEN_DEVICE auto red_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5577,9 +5577,9 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     float value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5593,7 +5593,7 @@ PTXGEN_DEVICE auto red_noftz_fallback_8(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       return no_fallback{};
     }
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5619,7 +5619,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5634,7 +5634,7 @@ PTXGEN_DEVICE auto red_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5660,7 +5660,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5674,7 +5674,7 @@ PTXGEN_DEVICE auto red_noftz_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Spa
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -5735,7 +5735,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -5799,7 +5799,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<S
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -5870,7 +5870,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<S
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -5954,7 +5954,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6010,7 +6010,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<S
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6066,7 +6066,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16_fallback_16(sem_t<Sem>, scope_t<S
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
     if constexpr (Op == dot_op::add && (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6169,7 +6169,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -6233,7 +6233,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_t
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -6314,7 +6314,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -6371,7 +6371,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2_fallback_16(sem_t<Sem>, scope_t
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
     if constexpr (Op == dot_op::add && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
@@ -6491,7 +6491,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6562,7 +6562,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6640,7 +6640,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6736,7 +6736,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6800,7 +6800,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6864,7 +6864,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16_fallback_16(sem_t<Sem>, scope_t<
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -6993,7 +6993,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -7064,7 +7064,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope_
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -7153,7 +7153,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -7217,7 +7217,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2_fallback_16(sem_t<Sem>, scope_
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) && (PTXGEN_SM >= 90)
     if constexpr (Op == dot_op::add) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -7330,7 +7330,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -7345,7 +7345,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -7371,7 +7371,7 @@ template <detail::lazy, class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space S
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
@@ -7385,7 +7385,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_fallback_16(sem_t<Sem>, scope_t<Scope
       return no_fallback{};
     }
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #if !(PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
     if constexpr ((!(Sem != dot_sem::none) || (PTXGEN_SM >= 70)) &&
         (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&

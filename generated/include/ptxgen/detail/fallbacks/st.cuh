@@ -252,9 +252,9 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -274,10 +274,10 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -293,10 +293,10 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -312,10 +312,10 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -354,9 +354,9 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -412,9 +412,9 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -428,10 +428,10 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -445,10 +445,10 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -462,10 +462,10 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -502,9 +502,9 @@ PTXGEN_DEVICE auto st_fallback_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -555,10 +555,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -575,10 +575,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -595,10 +595,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -615,10 +615,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -635,10 +635,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -655,10 +655,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -675,10 +675,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -737,9 +737,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -770,9 +770,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -841,10 +841,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -859,10 +859,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -877,10 +877,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -895,10 +895,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -913,10 +913,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -931,10 +931,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -949,10 +949,10 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) st_dd6019(addr));
+    PTXGEN_CHECK(st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && L1Hint != dot_L1::none &&
         (!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70))) {
@@ -1009,9 +1009,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     return no_fallback{};
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -1036,9 +1036,9 @@ PTXGEN_DEVICE auto st_fallback_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, Ad
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) st_b6b64e(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
     if constexpr ((!(detail::in<Sem, dot_sem::relaxed, dot_sem::release>) || (PTXGEN_SM >= 70)) &&
         (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)) &&
@@ -1106,7 +1106,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("{\n\t"
@@ -1124,7 +1124,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint)
@@ -1138,7 +1138,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint)
@@ -1152,7 +1152,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       asm volatile(PTXGEN_SPLICE("st%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint)
@@ -1166,7 +1166,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1186,7 +1186,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1236,7 +1236,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
       (!PTXGEN_HAS_SM80_PTX830 && detail::is<'b', 128, detail::pointee<AddrPtr>>) || !PTXGEN_HAS_SM80_PTX740;
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -1248,7 +1248,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("st" M0 M1 M2 M3 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -1260,7 +1260,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("st" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -1272,7 +1272,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("st" M0 M1 M2 M3 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
@@ -1284,7 +1284,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 840) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     if constexpr (is_missing && Scope != dot_scope::cluster &&
         (!(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))) {
@@ -1298,7 +1298,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_7(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1337,7 +1337,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1353,7 +1353,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1369,7 +1369,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1385,7 +1385,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1417,7 +1417,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1433,7 +1433,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1448,7 +1448,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1476,7 +1476,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1523,7 +1523,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1537,7 +1537,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1551,7 +1551,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1565,7 +1565,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1579,7 +1579,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1593,7 +1593,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1607,7 +1607,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr (Scope != dot_scope::cluster && (!(Sem != dot_sem::none) || (PTXGEN_SM >= 70))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1620,7 +1620,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1641,7 +1641,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint_fallback_8(sem_t<Sem>, scope_t<Scope>, space
       return no_fallback{};
     }
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     if constexpr ((!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))) {
       auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1676,7 +1676,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto st_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1690,7 +1690,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b16 [%0], %1;"
       :
@@ -1700,7 +1700,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b32 [%0], %1;"
       :
@@ -1710,7 +1710,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b64 [%0], %1;"
       :
@@ -1722,7 +1722,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_fallback_1(space_t<Space>, AddrPtr addr,
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_first.v2.b64 [%0 + 16 * 0], {%1, %2};\n\t"
@@ -1755,7 +1755,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto st_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1769,7 +1769,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b16 [%0], %1;"
       :
@@ -1779,7 +1779,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b32 [%0], %1;"
       :
@@ -1789,7 +1789,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b64 [%0], %1;"
       :
@@ -1799,7 +1799,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
@@ -1814,7 +1814,7 @@ PTXGEN_DEVICE auto st_L1_evict_first_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_first.L2::cache_hint.v2.b64 [%0 + 16 * 0], {%1, %2}, %5;\n\t"
@@ -1847,7 +1847,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto st_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1861,7 +1861,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b16 [%0], %1;"
       :
@@ -1871,7 +1871,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b32 [%0], %1;"
       :
@@ -1881,7 +1881,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b64 [%0], %1;"
       :
@@ -1893,7 +1893,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_fallback_1(space_t<Space>, AddrPtr addr,
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_last.v2.b64 [%0 + 16 * 0], {%1, %2};\n\t"
@@ -1926,7 +1926,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto st_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1940,7 +1940,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b16 [%0], %1;"
       :
@@ -1950,7 +1950,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b32 [%0], %1;"
       :
@@ -1960,7 +1960,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b64 [%0], %1;"
       :
@@ -1970,7 +1970,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
@@ -1985,7 +1985,7 @@ PTXGEN_DEVICE auto st_L1_evict_last_L2_cache_hint_fallback_1(space_t<Space>, Add
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_last.L2::cache_hint.v2.b64 [%0 + 16 * 0], {%1, %2}, %5;\n\t"
@@ -2018,7 +2018,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto st_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -2032,7 +2032,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b16 [%0], %1;"
       :
@@ -2042,7 +2042,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b32 [%0], %1;"
       :
@@ -2052,7 +2052,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr,
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b64 [%0], %1;"
       :
@@ -2064,7 +2064,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_fallback_1(space_t<Space>, AddrPtr addr,
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     return no_fallback{};
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::no_allocate.v2.b64 [%0 + 16 * 0], {%1, %2};\n\t"
@@ -2097,7 +2097,7 @@ template <detail::lazy, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE auto st_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(st_dd6019(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -2111,7 +2111,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(st_30c585(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b16 [%0], %1;"
       :
@@ -2121,7 +2121,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(st_2abc0f(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b32 [%0], %1;"
       :
@@ -2131,7 +2131,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(st_1e4f1b(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     asm volatile("st.global.b64 [%0], %1;"
       :
@@ -2141,7 +2141,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(st_962c1c(addr));
 #if !(PTXGEN_SM >= 80 && PTXGEN_PTX >= 830) && (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile("{\n\t"
@@ -2156,7 +2156,7 @@ PTXGEN_DEVICE auto st_L1_no_allocate_L2_cache_hint_fallback_1(space_t<Space>, Ad
     return no_fallback{};
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(st_8fad2d(addr));
 #if !(PTXGEN_SM >= 100 && PTXGEN_PTX >= 880) && (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.b64 [%0 + 16 * 0], {%1, %2}, %5;\n\t"

@@ -331,7 +331,7 @@ namespace ptxgen::detail {
 template <detail::lazy, class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_1() : : "r"(detail::as_shared(row)), "r"(a_reg[0]) : "memory");
@@ -339,7 +339,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{\n\t"
@@ -369,7 +369,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_2()
@@ -380,7 +380,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{\n\t"
@@ -415,7 +415,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_3()
@@ -426,7 +426,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{\n\t"
@@ -471,7 +471,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_1() : : "r"(detail::as_shared(row)), "r"(a_reg[0]) : "memory");
@@ -479,7 +479,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_2()
@@ -490,7 +490,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
     return no_fallback{};
 #endif
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_3()
@@ -510,7 +510,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_fallback_2(space_t<Space>, RowPtr row, const AT
 template <detail::lazy, class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_5() : : "r"(detail::as_shared(row)), "r"(a_reg[0]) : "memory");
@@ -523,7 +523,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{\n\t"
@@ -595,7 +595,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_7()
@@ -614,7 +614,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{\n\t"
@@ -705,7 +705,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_9()
@@ -724,7 +724,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{\n\t"
@@ -853,7 +853,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_5() : : "r"(detail::as_shared(row)), "r"(a_reg[0]) : "memory");
@@ -866,7 +866,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_7()
@@ -885,7 +885,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans_fallback_2(space_t<Space>, RowPtr row, co
 #endif
 #endif
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
 #if !(PTXGEN_SM >= 90) && (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(PTXGEN_STMATRIX_M8N8_FALLBACK_TEXT_9()

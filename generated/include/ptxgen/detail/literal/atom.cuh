@@ -1155,9 +1155,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".u32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
@@ -1165,9 +1165,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".s32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
@@ -1175,9 +1175,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.u64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1185,9 +1185,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -1205,9 +1205,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -1225,9 +1225,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1255,9 +1255,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1285,7 +1285,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
@@ -1293,7 +1293,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
@@ -1301,7 +1301,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -1309,7 +1309,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f32 %0, [%1], %2;" : "=f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -1317,7 +1317,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f64 %0, [%1], %2;" : "=d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -1325,7 +1325,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
@@ -1333,7 +1333,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
@@ -1341,7 +1341,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
@@ -1349,7 +1349,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
@@ -1357,7 +1357,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -1365,7 +1365,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=f"(d) : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -1381,7 +1381,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=d"(d) : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -1397,7 +1397,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
@@ -1425,7 +1425,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
@@ -1454,9 +1454,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -1465,9 +1465,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1505,9 +1505,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
@@ -1516,7 +1516,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
@@ -1524,7 +1524,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
@@ -1532,7 +1532,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(atom_5ff41d(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
@@ -1541,7 +1541,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
@@ -1549,7 +1549,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       uint64_t d;
@@ -1586,7 +1586,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Sc
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(atom_3ad8f4(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
@@ -1606,9 +1606,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<S
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1616,9 +1616,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<S
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1626,9 +1626,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<S
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1636,9 +1636,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<S
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1647,28 +1647,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<S
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(atom_fb6356(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(atom_5ff41d(addr));
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1677,28 +1677,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<S
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(atom_e95ee9(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(atom_c7d477(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(atom_3ad8f4(addr));
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1718,12 +1718,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope
 PTXGEN_DEVICE void atom_written_out_24(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
     AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.v2.f32 {%0, %1}, [%2], {%3, %4};" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
@@ -1739,7 +1739,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(sem_t<Se
     op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.u32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
@@ -1747,42 +1747,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(sem_t<Se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.s32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.u64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     float d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.f32 %0, [%1], %2, %3;" : "=f"(d) : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     double d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.f64 %0, [%1], %2, %3;" : "=d"(d) : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.u64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.s64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_5("atom")
@@ -1790,7 +1790,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(sem_t<Se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.b32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -1798,14 +1798,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(sem_t<Se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.b64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 M2 ".exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy) : "memory");
@@ -1823,12 +1823,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_L2_cache_hint_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
@@ -1844,23 +1844,23 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned atom_noftz_f16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(atom_e95ee9(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -1877,7 +1877,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.f16 {%0, %1}, [%2], {%3, %4};" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
@@ -1885,7 +1885,7 @@ PTXGEN_DEVICE void atom_noftz_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, spa
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
@@ -1893,7 +1893,7 @@ PTXGEN_DEVICE void atom_noftz_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, spa
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
@@ -1912,9 +1912,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1931,14 +1931,14 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -1963,7 +1963,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
@@ -1971,7 +1971,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, s
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
@@ -1990,23 +1990,23 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned atom_noftz_bf16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(atom_d5e9c8(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(atom_e95ee9(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -2023,7 +2023,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
@@ -2031,7 +2031,7 @@ PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, sp
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
@@ -2039,7 +2039,7 @@ PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, sp
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
@@ -2058,9 +2058,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) atom_dd6019(addr));
+    PTXGEN_CHECK(atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -2077,14 +2077,14 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(atom_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -2109,7 +2109,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
@@ -2117,7 +2117,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, 
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
@@ -2147,7 +2147,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
@@ -2155,7 +2155,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>, scope
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
@@ -2163,7 +2163,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>, scope
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy) : "memory");
@@ -2193,7 +2193,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
@@ -2201,7 +2201,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>, sco
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");
@@ -2231,7 +2231,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(atom_2ddba4(addr));
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
@@ -2239,7 +2239,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>, scop
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint16_t d_reg[4];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
@@ -2247,7 +2247,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>, scop
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint16_t d_reg[8];
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy) : "memory");
@@ -2277,7 +2277,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(atom_55c738(addr));
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
@@ -2285,7 +2285,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>, sc
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(atom_056871(addr));
     uint32_t d_reg[4];
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");

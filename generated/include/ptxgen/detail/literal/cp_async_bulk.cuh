@@ -14,9 +14,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_written_out_6(sem_t<Sem>, scope_t
     report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
     detail::cache_policy_operand policy) {
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
     // cp.async.bulk.relaxed.cluster.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
@@ -28,9 +27,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_written_out_6(sem_t<Sem>, scope_t
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128,
     // cp.async.bulk.relaxed.cluster.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128
@@ -41,9 +39,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_written_out_6(sem_t<Sem>, scope_t
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_5ff9f4(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_5ff9f4(dst, src, barrier, size));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     // Such as cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.mbarrier::report::disabled.L2::cache_hint
@@ -55,9 +52,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_written_out_6(sem_t<Sem>, scope_t
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-    PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+    PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+    PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1], %2, [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_FORMS_1("cp.async.bulk")
 #undef PTXGEN_FORM

@@ -15,7 +15,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
     BarrierPtr barrier) {
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%4 "
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%4 "
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4%5 "
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 "
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 "
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 "
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 "
@@ -94,7 +94,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 "
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 "
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 "
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 "
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 "
@@ -151,7 +151,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 "
@@ -162,7 +162,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 "
@@ -174,7 +174,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 "
@@ -185,7 +185,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2}], [%3];"
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2}], [%3];"
       :
@@ -208,13 +208,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2}], [%3];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3}], [%4];"
@@ -229,7 +229,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3}], [%4];"
       :
@@ -237,13 +237,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3}], [%4];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4}], [%5];"
@@ -260,7 +260,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4}], [%5];"
       :
@@ -269,13 +269,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4}], [%5];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5}], [%6];"
@@ -292,7 +292,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4, %5}], [%6];"
       :
@@ -301,13 +301,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5, %6}], [%7];"
@@ -324,7 +324,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
         "{%2, %3, %4, %5, %6}], [%7];"
       :
@@ -333,7 +333,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(space_t<To>, space_t<From>
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7];" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -435,7 +435,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
     BarrierPtr barrier, detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint "
@@ -446,7 +446,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint "
@@ -458,7 +458,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint "
@@ -469,7 +469,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint "
@@ -480,7 +480,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint "
@@ -492,7 +492,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint "
@@ -503,7 +503,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint "
@@ -514,7 +514,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint "
@@ -526,7 +526,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint "
@@ -537,7 +537,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
@@ -548,7 +548,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
@@ -560,7 +560,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint "
@@ -571,7 +571,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
@@ -582,7 +582,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
@@ -594,7 +594,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint "
@@ -606,7 +606,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2}], [%3], %4;"
@@ -621,7 +621,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;"
       :
@@ -629,13 +629,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3}], [%4], %5;"
@@ -652,7 +652,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3}], [%4], %5;"
       :
@@ -661,13 +661,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4}], [%5], %6;"
@@ -684,7 +684,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], %6;"
       :
@@ -693,13 +693,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
@@ -716,7 +716,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
       :
@@ -725,13 +725,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -748,7 +748,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
@@ -757,7 +757,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(space_t<To>,
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -861,7 +861,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
     BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%7 "
@@ -872,7 +872,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%7 "
@@ -884,7 +884,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7%8 "
@@ -895,8 +895,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 "
@@ -907,8 +907,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 "
@@ -920,8 +920,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 "
@@ -933,8 +933,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 "
@@ -946,8 +946,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 "
@@ -960,8 +960,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 "
@@ -973,7 +973,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4}], [%5], {%6};"
@@ -990,7 +990,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4}], [%5], {%6};"
       :
@@ -1000,14 +1000,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4}], [%5], {%6};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
@@ -1024,8 +1024,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
@@ -1035,15 +1035,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
           "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
@@ -1060,8 +1060,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
       :
@@ -1071,8 +1071,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(space_t<To>, space_
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1102,7 +1102,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
@@ -1114,7 +1114,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(space_t<To>, space_
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
@@ -1129,12 +1129,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(space_t<To>, space_
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1154,7 +1154,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
@@ -1165,7 +1165,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
@@ -1177,7 +1177,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint "
@@ -1189,8 +1189,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
@@ -1202,8 +1202,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
@@ -1216,8 +1216,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
@@ -1229,8 +1229,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
@@ -1242,8 +1242,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
@@ -1256,8 +1256,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
@@ -1269,7 +1269,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
@@ -1286,7 +1286,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
       :
@@ -1296,14 +1296,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
@@ -1320,8 +1320,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
@@ -1331,15 +1331,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
@@ -1358,8 +1358,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
@@ -1370,8 +1370,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(space
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1402,7 +1402,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
@@ -1414,7 +1414,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
@@ -1429,12 +1429,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(space
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
 #define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
@@ -1453,7 +1453,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
     BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%8 "
@@ -1464,7 +1464,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%8 "
@@ -1476,7 +1476,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8%9 "
@@ -1488,7 +1488,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9 "
@@ -1499,7 +1499,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9 "
@@ -1511,7 +1511,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10 "
@@ -1523,7 +1523,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10 "
@@ -1534,7 +1534,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10 "
@@ -1546,7 +1546,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11 "
@@ -1558,7 +1558,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
@@ -1575,7 +1575,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4}], [%5], {%6, %7};"
       :
@@ -1584,7 +1584,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1
@@ -1596,7 +1596,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
@@ -1613,7 +1613,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
@@ -1622,7 +1622,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1
@@ -1634,7 +1634,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
@@ -1651,7 +1651,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
         "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
       :
@@ -1660,7 +1660,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1
@@ -1686,7 +1686,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
@@ -1698,7 +1698,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
@@ -1711,7 +1711,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint "
@@ -1723,7 +1723,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
@@ -1735,7 +1735,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
@@ -1748,7 +1748,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
@@ -1760,7 +1760,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
@@ -1772,7 +1772,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
@@ -1785,7 +1785,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint "
@@ -1797,7 +1797,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
@@ -1814,7 +1814,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
       :
@@ -1823,7 +1823,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -1835,7 +1835,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
@@ -1852,7 +1852,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
@@ -1861,7 +1861,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -1873,7 +1873,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
@@ -1890,7 +1890,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
       :
@@ -1899,7 +1899,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(spa
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -1925,7 +1925,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
     BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%8 "
@@ -1936,7 +1936,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%8 "
@@ -1948,7 +1948,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%8%9 "
@@ -1960,7 +1960,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9 "
@@ -1971,7 +1971,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9 "
@@ -1983,7 +1983,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10 "
@@ -1995,7 +1995,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10 "
@@ -2006,7 +2006,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10 "
@@ -2018,7 +2018,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11 "
@@ -2030,7 +2030,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
@@ -2047,7 +2047,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
       :
@@ -2056,7 +2056,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1
@@ -2068,7 +2068,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
@@ -2085,7 +2085,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
@@ -2094,7 +2094,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1
@@ -2106,7 +2106,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
@@ -2123,7 +2123,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
       :
@@ -2132,7 +2132,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>, 
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1
@@ -2158,7 +2158,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
@@ -2170,7 +2170,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
@@ -2183,7 +2183,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.L2::cache_hint "
@@ -2195,7 +2195,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
@@ -2207,7 +2207,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
@@ -2220,7 +2220,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
@@ -2232,7 +2232,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
@@ -2244,7 +2244,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
@@ -2257,7 +2257,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint "
@@ -2269,7 +2269,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
@@ -2286,7 +2286,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
       :
@@ -2295,7 +2295,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -2307,7 +2307,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
@@ -2324,7 +2324,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
@@ -2333,7 +2333,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -2345,7 +2345,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
@@ -2362,7 +2362,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
       :
@@ -2371,7 +2371,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -2396,7 +2396,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
     cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
@@ -2406,7 +2406,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
@@ -2417,7 +2417,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.override::global_address "
@@ -2428,7 +2428,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
@@ -2438,7 +2438,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
@@ -2449,7 +2449,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.override::global_address "
@@ -2460,7 +2460,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
@@ -2471,7 +2471,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
@@ -2483,7 +2483,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.override::global_address "
@@ -2507,7 +2507,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
@@ -2518,7 +2518,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
@@ -2530,7 +2530,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
@@ -2541,7 +2541,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
@@ -2552,7 +2552,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
@@ -2564,7 +2564,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
@@ -2575,7 +2575,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
@@ -2586,7 +2586,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
@@ -2598,7 +2598,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
@@ -2621,7 +2621,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
     cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
@@ -2631,7 +2631,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
@@ -2642,7 +2642,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.override::global_address "
@@ -2653,7 +2653,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
@@ -2663,7 +2663,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
@@ -2674,7 +2674,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.override::global_address "
@@ -2685,7 +2685,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
@@ -2696,7 +2696,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
@@ -2708,7 +2708,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.override::global_address "
@@ -2732,7 +2732,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
@@ -2743,7 +2743,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
@@ -2755,7 +2755,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
@@ -2766,7 +2766,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
@@ -2777,7 +2777,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
@@ -2789,7 +2789,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
@@ -2800,7 +2800,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
@@ -2811,7 +2811,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
@@ -2823,7 +2823,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "

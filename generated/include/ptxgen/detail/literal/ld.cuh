@@ -181,9 +181,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -192,10 +192,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -204,10 +204,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -216,10 +216,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -228,80 +228,80 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_9fc714(addr));
+    PTXGEN_CHECK(ld_9fc714(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 ".shared" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_d5e9c8(addr));
+    PTXGEN_CHECK(ld_d5e9c8(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_cf9042(addr));
+    PTXGEN_CHECK(ld_cf9042(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_fb6356(addr));
+    PTXGEN_CHECK(ld_fb6356(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_5ff41d(addr));
+    PTXGEN_CHECK(ld_5ff41d(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 ".shared" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_3ce7a5(addr));
+    PTXGEN_CHECK(ld_3ce7a5(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_e95ee9(addr));
+    PTXGEN_CHECK(ld_e95ee9(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_f32763(addr));
+    PTXGEN_CHECK(ld_f32763(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_c7d477(addr));
+    PTXGEN_CHECK(ld_c7d477(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_3ad8f4(addr));
+    PTXGEN_CHECK(ld_3ad8f4(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -309,9 +309,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -325,35 +325,35 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_534566(addr));
+    PTXGEN_CHECK(ld_534566(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 ".local" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_69b40e(addr));
+    PTXGEN_CHECK(ld_69b40e(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_73cd84(addr));
+    PTXGEN_CHECK(ld_73cd84(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_473e90(addr));
+    PTXGEN_CHECK(ld_473e90(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_802fc5(addr));
+    PTXGEN_CHECK(ld_802fc5(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 ".local" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -366,28 +366,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.const" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -400,28 +400,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.param" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -445,10 +445,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -457,10 +457,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -469,10 +469,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -481,10 +481,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -493,10 +493,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -505,10 +505,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -517,10 +517,10 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -528,7 +528,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_d5e9c8(addr));
+    PTXGEN_CHECK(ld_d5e9c8(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -536,7 +536,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_cf9042(addr));
+    PTXGEN_CHECK(ld_cf9042(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -544,7 +544,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_fb6356(addr));
+    PTXGEN_CHECK(ld_fb6356(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -552,7 +552,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_5ff41d(addr));
+    PTXGEN_CHECK(ld_5ff41d(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -560,7 +560,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_cf9042(addr));
+    PTXGEN_CHECK(ld_cf9042(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -568,7 +568,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_fb6356(addr));
+    PTXGEN_CHECK(ld_fb6356(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -576,7 +576,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_5ff41d(addr));
+    PTXGEN_CHECK(ld_5ff41d(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -584,7 +584,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_e95ee9(addr));
+    PTXGEN_CHECK(ld_e95ee9(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -592,7 +592,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_f32763(addr));
+    PTXGEN_CHECK(ld_f32763(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -600,7 +600,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_c7d477(addr));
+    PTXGEN_CHECK(ld_c7d477(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -608,7 +608,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_3ad8f4(addr));
+    PTXGEN_CHECK(ld_3ad8f4(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -616,7 +616,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_f32763(addr));
+    PTXGEN_CHECK(ld_f32763(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -624,7 +624,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_c7d477(addr));
+    PTXGEN_CHECK(ld_c7d477(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -632,7 +632,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_3ad8f4(addr));
+    PTXGEN_CHECK(ld_3ad8f4(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -640,9 +640,9 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -657,9 +657,9 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
@@ -675,7 +675,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_69b40e(addr));
+    PTXGEN_CHECK(ld_69b40e(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -683,7 +683,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_73cd84(addr));
+    PTXGEN_CHECK(ld_73cd84(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -691,7 +691,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_473e90(addr));
+    PTXGEN_CHECK(ld_473e90(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -699,7 +699,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_802fc5(addr));
+    PTXGEN_CHECK(ld_802fc5(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -707,7 +707,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_73cd84(addr));
+    PTXGEN_CHECK(ld_73cd84(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -715,7 +715,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_473e90(addr));
+    PTXGEN_CHECK(ld_473e90(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -723,7 +723,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_802fc5(addr));
+    PTXGEN_CHECK(ld_802fc5(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -731,7 +731,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -739,7 +739,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -747,7 +747,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -755,7 +755,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -763,7 +763,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -771,7 +771,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -779,7 +779,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -787,7 +787,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -795,7 +795,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -803,7 +803,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -811,7 +811,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -819,7 +819,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(ld_fce5ae(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -827,7 +827,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(ld_c816ba(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -835,7 +835,7 @@ PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(ld_3e693b(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -858,42 +858,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(sem_t<Sem>
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -924,56 +924,56 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -987,7 +987,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
@@ -1014,7 +1014,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1026,22 +1026,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1053,7 +1053,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1071,7 +1071,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1083,7 +1083,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1091,7 +1091,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1099,7 +1099,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1107,7 +1107,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1119,7 +1119,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1136,7 +1136,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(sp
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1148,22 +1148,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1175,7 +1175,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1192,7 +1192,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<S
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1204,7 +1204,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.L2::256B.b16 %0, [%1];"
       : "=h"(d)
@@ -1212,7 +1212,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.L2::256B.b32 %0, [%1];"
       : "=r"(d)
@@ -1220,7 +1220,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.L2::256B.b64 %0, [%1];"
       : "=l"(d)
@@ -1228,7 +1228,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1240,7 +1240,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1258,7 +1258,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1270,7 +1270,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1278,7 +1278,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1286,7 +1286,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1294,7 +1294,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1306,7 +1306,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1324,7 +1324,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1336,7 +1336,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1344,7 +1344,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1352,7 +1352,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1360,7 +1360,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1372,7 +1372,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1389,7 +1389,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1401,22 +1401,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1428,7 +1428,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1445,7 +1445,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Sp
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1457,7 +1457,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.L2::256B.b16 %0, [%1];"
       : "=h"(d)
@@ -1465,7 +1465,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.L2::256B.b32 %0, [%1];"
       : "=r"(d)
@@ -1473,7 +1473,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.L2::256B.b64 %0, [%1];"
       : "=l"(d)
@@ -1481,7 +1481,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1493,7 +1493,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1511,7 +1511,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1523,7 +1523,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1531,7 +1531,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1539,7 +1539,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1547,7 +1547,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1559,7 +1559,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1577,7 +1577,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1589,7 +1589,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1597,7 +1597,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1605,7 +1605,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1613,7 +1613,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1625,7 +1625,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1642,7 +1642,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1654,22 +1654,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1681,7 +1681,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1698,7 +1698,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<S
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1710,7 +1710,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.b16 %0, [%1];"
       : "=h"(d)
@@ -1718,7 +1718,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.b32 %0, [%1];"
       : "=r"(d)
@@ -1726,7 +1726,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.b64 %0, [%1];"
       : "=l"(d)
@@ -1734,7 +1734,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1746,7 +1746,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1764,7 +1764,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1776,7 +1776,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1784,7 +1784,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1792,7 +1792,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1800,7 +1800,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1812,7 +1812,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1830,7 +1830,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1842,7 +1842,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1850,7 +1850,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1858,7 +1858,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1866,7 +1866,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1878,7 +1878,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1899,9 +1899,9 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1916,7 +1916,7 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_9fc714(addr));
+    PTXGEN_CHECK(ld_9fc714(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -1931,7 +1931,7 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_3ce7a5(addr));
+    PTXGEN_CHECK(ld_3ce7a5(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -1946,7 +1946,7 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_534566(addr));
+    PTXGEN_CHECK(ld_534566(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 ".local" M1 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -2000,10 +2000,10 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) ld_dd6019(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -2018,7 +2018,7 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ld_d5e9c8(addr));
+    PTXGEN_CHECK(ld_d5e9c8(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -2033,7 +2033,7 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::ld_e95ee9(addr));
+    PTXGEN_CHECK(ld_e95ee9(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -2048,7 +2048,7 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(detail::checks::ld_69b40e(addr));
+    PTXGEN_CHECK(ld_69b40e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld" M0 ".local" M1 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -2063,7 +2063,7 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::constant) {
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.const" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -2078,7 +2078,7 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::param) {
-    PTXGEN_CHECK(detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" "ld.param" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "}" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -2266,35 +2266,35 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(sem_t<Sem>, scope_t<Sco
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_dd6019(addr));
+    PTXGEN_CHECK(ld_mmio_dd6019(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_30c585(addr));
+    PTXGEN_CHECK(ld_mmio_30c585(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_2abc0f(addr));
+    PTXGEN_CHECK(ld_mmio_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(ld_mmio_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_mmio_962c1c(addr));
+    PTXGEN_CHECK(ld_mmio_962c1c(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_8("ld")

@@ -27,42 +27,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_written_out_1(space_t<Space>, AddrP
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc" M1 M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc" M1 M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.v4.b64
@@ -89,56 +89,56 @@ PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrP
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.v4.b64
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrP
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.v8.b32
@@ -179,42 +179,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(space_t
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.L2::cache_hint.v4.b64
@@ -242,56 +242,56 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(space_t<Space>, DType (&d)[
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.L2::cache_hint.v4.b64
@@ -303,7 +303,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(space_t<Space>, DType (&d)[
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.L2::cache_hint.v8.b32
@@ -326,7 +326,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(space_t<Space>, DType (&d)[
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -338,22 +338,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -365,7 +365,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -383,7 +383,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -395,7 +395,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -403,7 +403,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -411,7 +411,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -419,7 +419,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -431,7 +431,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -448,7 +448,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -460,22 +460,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -487,7 +487,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -504,7 +504,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -516,7 +516,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.b16 %0, [%1];"
       : "=h"(d)
@@ -524,7 +524,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.b32 %0, [%1];"
       : "=r"(d)
@@ -532,7 +532,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.b64 %0, [%1];"
       : "=l"(d)
@@ -540,7 +540,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -552,7 +552,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -570,7 +570,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -582,7 +582,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -590,7 +590,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -598,7 +598,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -606,7 +606,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -618,7 +618,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -636,7 +636,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -648,7 +648,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -656,7 +656,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -664,7 +664,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -672,7 +672,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -684,7 +684,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -701,7 +701,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -713,22 +713,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -740,7 +740,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -757,7 +757,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -769,7 +769,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.b16 %0, [%1];"
       : "=h"(d)
@@ -777,7 +777,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.b32 %0, [%1];"
       : "=r"(d)
@@ -785,7 +785,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.b64 %0, [%1];"
       : "=l"(d)
@@ -793,7 +793,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -805,7 +805,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -823,7 +823,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -835,7 +835,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -843,7 +843,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -851,7 +851,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -859,7 +859,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -871,7 +871,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -889,7 +889,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -901,7 +901,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -909,7 +909,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -917,7 +917,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -925,7 +925,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -937,7 +937,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -954,7 +954,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -966,22 +966,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -993,7 +993,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1010,7 +1010,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1022,7 +1022,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b16 %0, [%1];"
       : "=h"(d)
@@ -1030,7 +1030,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1];"
       : "=r"(d)
@@ -1038,7 +1038,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b64 %0, [%1];"
       : "=l"(d)
@@ -1046,7 +1046,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1058,7 +1058,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1076,7 +1076,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1088,7 +1088,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1096,7 +1096,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1104,7 +1104,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1112,7 +1112,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1124,7 +1124,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1142,7 +1142,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1154,7 +1154,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
@@ -1162,7 +1162,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
@@ -1170,7 +1170,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
@@ -1178,7 +1178,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1190,7 +1190,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])

@@ -13,26 +13,26 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx_written_out_3(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
     uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_expect_tx_cdf4bb(addr, bytes));
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".shared::cta.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
     PTXGEN_MBARRIER_EXPECT_TX_FORMS_1("mbarrier.expect_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_expect_tx_afa835(addr, bytes));
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".shared::cluster.b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
     PTXGEN_MBARRIER_EXPECT_TX_FORMS_1("mbarrier.expect_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_expect_tx_560d3e(addr, bytes));
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
     PTXGEN_MBARRIER_EXPECT_TX_FORMS_1("mbarrier.expect_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::none) {
-    PTXGEN_EXPECT(bytes, "mbarrier.expect_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(detail::checks::mbarrier_expect_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_expect_tx_23ec34(bytes));
+    PTXGEN_CHECK(mbarrier_expect_tx_cdf4bb(addr, bytes));
     asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes)

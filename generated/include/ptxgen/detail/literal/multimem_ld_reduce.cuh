@@ -148,7 +148,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(sem_t<Se
     AddrPtr addr) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -156,42 +156,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(sem_t<Se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.u64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.f32 %0, [%1];" : "=f"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.f64 %0, [%1];" : "=d"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_3("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_3("multimem.ld_reduce")
@@ -199,7 +199,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(sem_t<Se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
@@ -207,7 +207,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(sem_t<Se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
@@ -226,12 +226,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
     AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v2.f32 {%0, %1}, [%2];" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
@@ -276,14 +276,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -330,14 +330,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -355,21 +355,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_f16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -387,21 +387,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_bf16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
     AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -430,14 +430,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -466,14 +466,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -491,21 +491,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -523,21 +523,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")

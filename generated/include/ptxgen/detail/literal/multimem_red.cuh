@@ -108,50 +108,50 @@ PTXGEN_DEVICE void multimem_red_written_out_2(sem_t<Sem>, scope_t<Scope>, op_t<O
     detail::pointee<AddrPtr> value) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_1("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_1("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_3("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_3("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_4("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_4("multimem.red")
 #undef PTXGEN_FORM
@@ -168,12 +168,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount
 PTXGEN_DEVICE void multimem_red_written_out_4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
@@ -196,13 +196,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueTyp
 PTXGEN_DEVICE void multimem_red_f16x2_written_out_4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
@@ -226,13 +226,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueTyp
 PTXGEN_DEVICE void multimem_red_bf16x2_written_out_4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
@@ -248,19 +248,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueTyp
 PTXGEN_DEVICE void multimem_red_f16_written_out_2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
@@ -277,19 +277,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueTyp
 PTXGEN_DEVICE void multimem_red_bf16_written_out_2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_red_2abc0f(addr));
+    PTXGEN_CHECK(multimem_red_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_red_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_red_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_red_962c1c(addr));
+    PTXGEN_CHECK(multimem_red_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")

@@ -30,12 +30,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
@@ -51,13 +51,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int Valu
 PTXGEN_DEVICE void multimem_st_written_out_6(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
@@ -82,13 +82,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int Valu
 PTXGEN_DEVICE void multimem_st_f16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
@@ -113,13 +113,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int Valu
 PTXGEN_DEVICE void multimem_st_bf16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
@@ -136,19 +136,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int Valu
 PTXGEN_DEVICE void multimem_st_f16_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
@@ -165,19 +165,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int Valu
 PTXGEN_DEVICE void multimem_st_bf16_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")

@@ -660,33 +660,33 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -701,9 +701,9 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -718,9 +718,9 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -744,9 +744,9 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -770,67 +770,67 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f32 [%0], %1;" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f64 [%0], %1;" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -842,7 +842,7 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -854,7 +854,7 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -876,7 +876,7 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -899,18 +899,18 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -943,25 +943,25 @@ PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -999,12 +999,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
@@ -1020,50 +1020,50 @@ PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, s
     detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.f32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.f64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
@@ -1078,12 +1078,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_L2_cache_hint_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
@@ -1098,19 +1098,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_f16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(red_d5e9c8(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::red_e95ee9(addr));
+    PTXGEN_CHECK(red_e95ee9(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
@@ -1123,19 +1123,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1151,9 +1151,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1167,12 +1167,12 @@ PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, spa
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -1191,13 +1191,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1213,19 +1213,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_bf16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(red_d5e9c8(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::red_e95ee9(addr));
+    PTXGEN_CHECK(red_e95ee9(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
@@ -1238,19 +1238,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1266,9 +1266,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+    PTXGEN_CHECK(red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -1282,12 +1282,12 @@ PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, sp
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -1306,13 +1306,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
     const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1336,19 +1336,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1372,13 +1372,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1402,19 +1402,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -1438,13 +1438,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::red_056871(addr));
+    PTXGEN_CHECK(red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")

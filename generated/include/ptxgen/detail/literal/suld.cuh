@@ -25,21 +25,21 @@ PTXGEN_DEVICE void suld_b_1d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b16" M1 " %0, [%1, {%2}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint32_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b32" M1 " %0, [%1, {%2}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b64" M1 " %0, [%1, {%2}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -57,21 +57,21 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(DType (&d)[DCount], uint64_t surface,
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -107,14 +107,14 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -132,7 +132,7 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -167,21 +167,21 @@ PTXGEN_DEVICE void suld_b_2d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b16" M1 " %0, [%1, {%2, %3}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint32_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b32" M1 " %0, [%1, {%2, %3}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b64" M1 " %0, [%1, {%2, %3}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -199,21 +199,21 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(DType (&d)[DCount], uint64_t surface,
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -231,7 +231,7 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -249,14 +249,14 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -274,7 +274,7 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -309,21 +309,21 @@ PTXGEN_DEVICE void suld_b_3d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint32_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
     uint64_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -341,21 +341,21 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(DType (&d)[DCount], uint64_t surface,
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(suld_b_8e7205(coords[0]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -373,7 +373,7 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -391,14 +391,14 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(suld_b_940b8f(coords[0]));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -416,7 +416,7 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(DType (&d)[DCount], uint64_t surface,
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -451,21 +451,21 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_1(DType& d, uint64_t surface, const in
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b16" M1 " %0, [%1, {%2, %3}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint32_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b32" M1 " %0, [%1, {%2, %3}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
     uint64_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b64" M1 " %0, [%1, {%2, %3}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -484,21 +484,21 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(DType (&d)[DCount], uint64_t surface
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -516,7 +516,7 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(DType (&d)[DCount], uint64_t surface
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -534,14 +534,14 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(DType (&d)[DCount], uint64_t surface
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -559,7 +559,7 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(DType (&d)[DCount], uint64_t surface
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
@@ -594,21 +594,21 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_1(DType& d, uint64_t surface, const in
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint32_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
     uint64_t d_reg;
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -627,21 +627,21 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(DType (&d)[DCount], uint64_t surface
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(suld_b_864a57(coords[1]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
@@ -659,7 +659,7 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(DType (&d)[DCount], uint64_t surface
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
@@ -677,14 +677,14 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(DType (&d)[DCount], uint64_t surface
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(suld_b_9c33dd(coords[1]));
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
@@ -702,7 +702,7 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(DType (&d)[DCount], uint64_t surface
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];

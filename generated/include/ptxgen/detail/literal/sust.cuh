@@ -24,17 +24,17 @@ PTXGEN_DEVICE void sust_b_1d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b16" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -51,43 +51,43 @@ PTXGEN_DEVICE void sust_b_1d_written_out_2(uint64_t surface, const int32_t (&coo
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -108,17 +108,17 @@ PTXGEN_DEVICE void sust_b_2d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b16" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -135,43 +135,43 @@ PTXGEN_DEVICE void sust_b_2d_written_out_2(uint64_t surface, const int32_t (&coo
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -192,17 +192,17 @@ PTXGEN_DEVICE void sust_b_3d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -219,43 +219,43 @@ PTXGEN_DEVICE void sust_b_3d_written_out_2(uint64_t surface, const int32_t (&coo
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -276,17 +276,17 @@ PTXGEN_DEVICE void sust_b_a1d_written_out_1(uint64_t surface, const int32_t (&co
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b16" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -303,43 +303,43 @@ PTXGEN_DEVICE void sust_b_a1d_written_out_2(uint64_t surface, const int32_t (&co
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -360,17 +360,17 @@ PTXGEN_DEVICE void sust_b_a2d_written_out_1(uint64_t surface, const int32_t (&co
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -387,43 +387,43 @@ PTXGEN_DEVICE void sust_b_a2d_written_out_2(uint64_t surface, const int32_t (&co
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")

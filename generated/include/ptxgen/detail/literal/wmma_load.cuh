@@ -8,7 +8,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -17,7 +17,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -72,10 +72,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -84,10 +82,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -96,10 +92,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -108,10 +102,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -120,10 +112,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -132,10 +122,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -153,7 +141,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -162,7 +150,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -171,7 +159,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -180,7 +168,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -189,7 +177,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -198,7 +186,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -216,7 +204,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -225,7 +213,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -234,7 +222,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -243,7 +231,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -252,7 +240,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -261,7 +249,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -279,7 +267,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -288,7 +276,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -297,7 +285,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -306,7 +294,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -315,7 +303,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -324,7 +312,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -343,10 +331,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -355,10 +341,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -367,10 +351,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -379,10 +361,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -391,10 +371,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -403,10 +381,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -424,7 +400,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -433,7 +409,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -442,7 +418,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -451,7 +427,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -460,7 +436,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -469,7 +445,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -487,7 +463,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -496,7 +472,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -505,7 +481,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -514,7 +490,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -523,7 +499,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -532,7 +508,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -550,7 +526,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -559,7 +535,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -568,7 +544,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -577,7 +553,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -586,7 +562,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -595,7 +571,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -614,10 +590,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -626,10 +600,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -638,10 +610,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -650,10 +620,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -662,10 +630,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -674,10 +640,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -695,7 +659,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -704,7 +668,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -713,7 +677,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -722,7 +686,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -731,7 +695,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -740,7 +704,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -758,7 +722,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -767,7 +731,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -776,7 +740,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -785,7 +749,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -794,7 +758,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -803,7 +767,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -821,7 +785,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -830,7 +794,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -839,7 +803,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -848,7 +812,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -857,7 +821,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -866,7 +830,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -885,10 +849,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -897,10 +859,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -909,10 +869,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -921,10 +879,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -933,10 +889,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -945,10 +899,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -966,7 +918,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -975,7 +927,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -984,7 +936,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -993,7 +945,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1002,7 +954,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1011,7 +963,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1029,7 +981,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1038,7 +990,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(wmma_load_5eef6a(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1047,7 +999,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1056,7 +1008,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(wmma_load_ef51e8(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1065,7 +1017,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1074,7 +1026,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(wmma_load_fa997e(addr));
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1091,7 +1043,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1100,7 +1052,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1109,7 +1061,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1118,7 +1070,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1127,7 +1079,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1136,7 +1088,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1154,7 +1106,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1163,7 +1115,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1172,7 +1124,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1181,7 +1133,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1190,7 +1142,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1199,7 +1151,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1217,7 +1169,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1226,7 +1178,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1235,7 +1187,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1244,7 +1196,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1253,7 +1205,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1262,7 +1214,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1280,7 +1232,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1289,7 +1241,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1298,7 +1250,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1307,7 +1259,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1316,7 +1268,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1325,7 +1277,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1343,7 +1295,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1352,7 +1304,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1361,7 +1313,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1370,7 +1322,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1379,7 +1331,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1388,7 +1340,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1406,7 +1358,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1415,7 +1367,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1424,7 +1376,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1433,7 +1385,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
@@ -1442,7 +1394,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
@@ -1451,7 +1403,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),

@@ -8,7 +8,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -16,7 +16,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>, Addr
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -24,7 +24,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>, Addr
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>, Addr
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -40,7 +40,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>, Addr
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_written_out_1(space_t<Space>, Addr
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -66,7 +66,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -74,7 +74,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -90,7 +90,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -124,7 +124,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -132,7 +132,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -148,7 +148,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -156,7 +156,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -164,7 +164,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -182,7 +182,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -190,7 +190,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>, Addr
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -198,7 +198,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>, Addr
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -206,7 +206,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>, Addr
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -214,7 +214,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>, Addr
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_written_out_1(space_t<Space>, Addr
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -240,7 +240,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -248,7 +248,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -256,7 +256,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -264,7 +264,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -272,7 +272,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -280,7 +280,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -298,7 +298,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -306,7 +306,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -314,7 +314,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -322,7 +322,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -330,7 +330,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>, AddrP
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -338,7 +338,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_written_out_1(space_t<Space>, AddrP
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :

@@ -37,7 +37,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
     BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled,
     // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::1%9 "
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled,
     // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2%9 "
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%8.mbarrier::complete_tx::bytes%9%10 "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup, ReportMechanism)
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled,
     // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10 "
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled,
     // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10 "
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
@@ -109,7 +109,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled,
     // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11 "
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled,
     // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11 "
@@ -134,7 +134,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup, ReportMechanism)
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes%9 [%0], "
@@ -156,7 +156,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2,
     // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2 "
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%8.mbarrier::complete_tx::bytes%9 "
@@ -178,7 +178,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes%10 [%0], "
@@ -189,7 +189,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2,
     // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2 "
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10 "
@@ -211,7 +211,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes%11 "
@@ -223,7 +223,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2,
     // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2 "
@@ -234,7 +234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11 "

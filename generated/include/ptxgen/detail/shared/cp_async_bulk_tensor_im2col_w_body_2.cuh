@@ -38,7 +38,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
     BarrierPtr barrier, const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, ReportMechanism)
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, ReportMechanism)
@@ -61,7 +61,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, CtaGroup, ReportMechanism)
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, CtaGroup, ReportMechanism)
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, ReportMechanism)
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, ReportMechanism)
@@ -129,7 +129,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, CtaGroup, ReportMechanism)
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes%10.L2::cache_hint "
@@ -152,7 +152,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
@@ -163,7 +163,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10.L2::cache_hint "
@@ -175,7 +175,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes%11.L2::cache_hint "
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
@@ -198,7 +198,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11.L2::cache_hint "
@@ -210,7 +210,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes%12.L2::cache_hint "
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
@@ -234,7 +234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_2(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12.L2::cache_hint "

@@ -36,7 +36,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
     report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
@@ -46,7 +46,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
@@ -67,7 +67,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
@@ -88,7 +88,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup, ReportMechanism)
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, Words, ReportMechanism)
@@ -108,7 +108,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, Words, ReportMechanism)
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, Words, CtaGroup, ReportMechanism)

@@ -38,7 +38,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, CtaGroup, ReportMechanism)
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, ReportMechanism)
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, ReportMechanism)
@@ -90,7 +90,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, CtaGroup, ReportMechanism)
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%12.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, Words, ReportMechanism)
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
         "l"(policy.bits), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%12.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, Words, ReportMechanism)
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%12.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, Words, CtaGroup, ReportMechanism)

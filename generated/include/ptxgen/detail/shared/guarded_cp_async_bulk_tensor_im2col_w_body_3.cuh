@@ -37,7 +37,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
     cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12.override::global_address "
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
         PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
@@ -94,7 +94,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.override::global_address "
@@ -105,7 +105,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
         PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2%12.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address "
@@ -116,7 +116,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2%12.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address "
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_3(bool guard, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2%12.mbarrier::complete_tx::bytes%13%14.override::global_address "

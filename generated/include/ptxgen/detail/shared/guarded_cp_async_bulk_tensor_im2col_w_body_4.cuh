@@ -39,7 +39,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
     detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
         PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "cp.async.bulk.tensor.3d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
         PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2%12.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
@@ -84,7 +84,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cta.global.im2%12.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
@@ -96,7 +96,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "cp.async.bulk.tensor.4d.shared::cluster.global.im2%12.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
@@ -107,7 +107,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2%13.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address "
@@ -118,7 +118,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cta.global.im2%13.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address "
@@ -130,7 +130,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_4(bool guard, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
         "cp.async.bulk.tensor.5d.shared::cluster.global.im2%13.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address "

@@ -40,7 +40,7 @@ struct spellings<guarded_ld_body_1_words> {
 template <guarded_ld_body_1_words Words, class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.L2::256B.b8, ld.global.L1::evict_first.b8, ld.global.L1::evict_first.L2::256B.b8,
     // ld.global.L1::evict_last.b8, ld.global.L1::evict_last.L2::256B.b8, ld.global.L1::no_allocate.b8,
@@ -58,7 +58,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.L2::256B.b16, ld.global.L1::evict_first.b16, ld.global.L1::evict_first.L2::256B.b16,
     // ld.global.L1::evict_last.b16, ld.global.L1::evict_last.L2::256B.b16, ld.global.L1::no_allocate.b16,
@@ -70,7 +70,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.L2::256B.b32, ld.global.L1::evict_first.b32, ld.global.L1::evict_first.L2::256B.b32,
     // ld.global.L1::evict_last.b32, ld.global.L1::evict_last.L2::256B.b32, ld.global.L1::no_allocate.b32,
@@ -82,7 +82,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.L2::256B.b64, ld.global.L1::evict_first.b64, ld.global.L1::evict_first.L2::256B.b64,
     // ld.global.L1::evict_last.b64, ld.global.L1::evict_last.L2::256B.b64, ld.global.L1::no_allocate.b64,
@@ -94,7 +94,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.L2::256B.b128, ld.global.L1::evict_first.b128, ld.global.L1::evict_first.L2::256B.b128,
     // ld.global.L1::evict_last.b128, ld.global.L1::evict_last.L2::256B.b128, ld.global.L1::no_allocate.b128,
@@ -112,7 +112,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.L2::256B.v4.b64, ld.global.L1::evict_first.v4.b64, ld.global.L1::evict_first.L2::256B.v4.b64,
     // ld.global.L1::evict_last.v4.b64, ld.global.L1::evict_last.L2::256B.v4.b64, ld.global.L1::no_allocate.v4.b64,

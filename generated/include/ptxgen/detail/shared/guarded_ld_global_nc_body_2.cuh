@@ -41,7 +41,7 @@ template <guarded_ld_global_nc_body_2_words Words, class AddrPtr, dot_space Spac
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, space_t<Space>, AddrPtr addr,
     uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b8, ld.global.nc.L1::evict_first.L2::cache_hint.b8,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8, ld.global.nc.L1::evict_last.L2::cache_hint.b8,
@@ -59,7 +59,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b16, ld.global.nc.L1::evict_first.L2::cache_hint.b16,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16, ld.global.nc.L1::evict_last.L2::cache_hint.b16,
@@ -71,7 +71,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b32, ld.global.nc.L1::evict_first.L2::cache_hint.b32,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32, ld.global.nc.L1::evict_last.L2::cache_hint.b32,
@@ -83,7 +83,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b64, ld.global.nc.L1::evict_first.L2::cache_hint.b64,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64, ld.global.nc.L1::evict_last.L2::cache_hint.b64,
@@ -95,7 +95,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b128, ld.global.nc.L1::evict_first.L2::cache_hint.b128,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128, ld.global.nc.L1::evict_last.L2::cache_hint.b128,
@@ -113,7 +113,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(Guard guard, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     // Such as ld.global.nc.L2::cache_hint.L2::256B.v4.b64, ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64, ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64

@@ -37,7 +37,7 @@ template <guarded_wmma_load_body_1_words Words, class AddrPtr, dot_space Space, 
 PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
@@ -61,7 +61,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
@@ -97,7 +97,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8

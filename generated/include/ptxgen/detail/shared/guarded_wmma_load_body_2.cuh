@@ -37,10 +37,8 @@ template <guarded_wmma_load_body_2_words Words, class AddrPtr, dot_space Space, 
 PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
@@ -52,10 +50,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
@@ -67,10 +63,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
@@ -82,10 +76,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
@@ -97,10 +89,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
@@ -112,10 +102,8 @@ PTXGEN_DEVICE void guarded_wmma_load_body_2(bool guard, space_t<Space>, DType (&
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8

@@ -39,7 +39,7 @@ struct spellings<guarded_wmma_load_c_body_5_words> {
 template <guarded_wmma_load_c_body_5_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_body_5(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.f32, wmma.load.c.sync.aligned.row.m8n32k16.f32,
     // wmma.load.c.sync.aligned.row.m32n8k16.f32, wmma.load.c.sync.aligned.col.m16n16k16.f32,
@@ -52,7 +52,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_5(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.s32, wmma.load.c.sync.aligned.row.m8n32k16.s32,
     // wmma.load.c.sync.aligned.row.m32n8k16.s32, wmma.load.c.sync.aligned.col.m16n16k16.s32,
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_5(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.f32, wmma.load.c.sync.aligned.row.m8n32k16.global.f32,
     // wmma.load.c.sync.aligned.row.m32n8k16.global.f32, wmma.load.c.sync.aligned.col.m16n16k16.global.f32,
@@ -78,7 +78,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_5(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.s32, wmma.load.c.sync.aligned.row.m8n32k16.global.s32,
     // wmma.load.c.sync.aligned.row.m32n8k16.global.s32, wmma.load.c.sync.aligned.col.m16n16k16.global.s32,
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_5(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.f32, wmma.load.c.sync.aligned.row.m8n32k16.shared.f32,
     // wmma.load.c.sync.aligned.row.m32n8k16.shared.f32, wmma.load.c.sync.aligned.col.m16n16k16.shared.f32,
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_5(bool guard, space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.s32, wmma.load.c.sync.aligned.row.m8n32k16.shared.s32,
     // wmma.load.c.sync.aligned.row.m32n8k16.shared.s32, wmma.load.c.sync.aligned.col.m16n16k16.shared.s32,

@@ -39,7 +39,7 @@ template <guarded_wmma_store_d_body_1_words Words, class AddrPtr, dot_space Spac
 PTXGEN_DEVICE void guarded_wmma_store_d_body_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.f32, wmma.store.d.sync.aligned.row.m8n32k16.f32,
     // wmma.store.d.sync.aligned.row.m32n8k16.f32, wmma.store.d.sync.aligned.col.m16n16k16.f32,
@@ -52,7 +52,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_1(bool guard, space_t<Space>, AddrP
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.s32, wmma.store.d.sync.aligned.row.m8n32k16.s32,
     // wmma.store.d.sync.aligned.row.m32n8k16.s32, wmma.store.d.sync.aligned.col.m16n16k16.s32,
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_1(bool guard, space_t<Space>, AddrP
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.f32, wmma.store.d.sync.aligned.row.m8n32k16.global.f32,
     // wmma.store.d.sync.aligned.row.m32n8k16.global.f32, wmma.store.d.sync.aligned.col.m16n16k16.global.f32,
@@ -78,7 +78,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_1(bool guard, space_t<Space>, AddrP
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.s32, wmma.store.d.sync.aligned.row.m8n32k16.global.s32,
     // wmma.store.d.sync.aligned.row.m32n8k16.global.s32, wmma.store.d.sync.aligned.col.m16n16k16.global.s32,
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_1(bool guard, space_t<Space>, AddrP
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.f32, wmma.store.d.sync.aligned.row.m8n32k16.shared.f32,
     // wmma.store.d.sync.aligned.row.m32n8k16.shared.f32, wmma.store.d.sync.aligned.col.m16n16k16.shared.f32,
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_body_1(bool guard, space_t<Space>, AddrP
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.s32, wmma.store.d.sync.aligned.row.m8n32k16.shared.s32,
     // wmma.store.d.sync.aligned.row.m32n8k16.shared.s32, wmma.store.d.sync.aligned.col.m16n16k16.shared.s32,

@@ -39,7 +39,7 @@ struct spellings<ld_body_1_words> {
 template <ld_body_1_words Words, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(ld_dd6019(addr));
     uint16_t d;
     // Such as ld.global.L2::256B.b8, ld.global.L1::evict_first.b8, ld.global.L1::evict_first.L2::256B.b8,
     // ld.global.L1::evict_last.b8, ld.global.L1::evict_last.L2::256B.b8, ld.global.L1::no_allocate.b8,
@@ -54,7 +54,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(ld_30c585(addr));
     uint16_t d;
     // Such as ld.global.L2::256B.b16, ld.global.L1::evict_first.b16, ld.global.L1::evict_first.L2::256B.b16,
     // ld.global.L1::evict_last.b16, ld.global.L1::evict_last.L2::256B.b16, ld.global.L1::no_allocate.b16,
@@ -65,7 +65,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(ld_2abc0f(addr));
     uint32_t d;
     // Such as ld.global.L2::256B.b32, ld.global.L1::evict_first.b32, ld.global.L1::evict_first.L2::256B.b32,
     // ld.global.L1::evict_last.b32, ld.global.L1::evict_last.L2::256B.b32, ld.global.L1::no_allocate.b32,
@@ -76,7 +76,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(ld_1e4f1b(addr));
     uint64_t d;
     // Such as ld.global.L2::256B.b64, ld.global.L1::evict_first.b64, ld.global.L1::evict_first.L2::256B.b64,
     // ld.global.L1::evict_last.b64, ld.global.L1::evict_last.L2::256B.b64, ld.global.L1::no_allocate.b64,
@@ -87,7 +87,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(ld_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     // Such as ld.global.L2::256B.b128, ld.global.L1::evict_first.b128, ld.global.L1::evict_first.L2::256B.b128,
     // ld.global.L1::evict_last.b128, ld.global.L1::evict_last.L2::256B.b128, ld.global.L1::no_allocate.b128,
@@ -102,7 +102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(ld_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     // Such as ld.global.L2::256B.v4.b64, ld.global.L1::evict_first.v4.b64, ld.global.L1::evict_first.L2::256B.v4.b64,
     // ld.global.L1::evict_last.v4.b64, ld.global.L1::evict_last.L2::256B.v4.b64, ld.global.L1::no_allocate.v4.b64,

@@ -39,7 +39,7 @@ struct spellings<ld_global_nc_body_2_words> {
 template <ld_global_nc_body_2_words Words, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_2(space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(ld_global_nc_dd6019(addr));
     uint16_t d;
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b8, ld.global.nc.L1::evict_first.L2::cache_hint.b8,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8, ld.global.nc.L1::evict_last.L2::cache_hint.b8,
@@ -54,7 +54,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_2(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(ld_global_nc_30c585(addr));
     uint16_t d;
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b16, ld.global.nc.L1::evict_first.L2::cache_hint.b16,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16, ld.global.nc.L1::evict_last.L2::cache_hint.b16,
@@ -65,7 +65,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_2(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(ld_global_nc_2abc0f(addr));
     uint32_t d;
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b32, ld.global.nc.L1::evict_first.L2::cache_hint.b32,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32, ld.global.nc.L1::evict_last.L2::cache_hint.b32,
@@ -76,7 +76,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_2(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(ld_global_nc_1e4f1b(addr));
     uint64_t d;
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b64, ld.global.nc.L1::evict_first.L2::cache_hint.b64,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64, ld.global.nc.L1::evict_last.L2::cache_hint.b64,
@@ -87,7 +87,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_2(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(ld_global_nc_962c1c(addr));
     detail::registers<uint64_t, 2> d;
     // Such as ld.global.nc.L2::cache_hint.L2::256B.b128, ld.global.nc.L1::evict_first.L2::cache_hint.b128,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128, ld.global.nc.L1::evict_last.L2::cache_hint.b128,
@@ -102,7 +102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_global_nc_body_2(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(ld_global_nc_8fad2d(addr));
     detail::registers<uint64_t, 4> d;
     // Such as ld.global.nc.L2::cache_hint.L2::256B.v4.b64, ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64,
     // ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64, ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64

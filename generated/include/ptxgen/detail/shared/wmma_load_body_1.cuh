@@ -36,7 +36,7 @@ template <wmma_load_body_1_words Words, class AddrPtr, dot_space Space, class DT
 PTXGEN_DEVICE void wmma_load_body_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void wmma_load_body_1(space_t<Space>, DType (&d)[2], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(wmma_load_6a1c7e(addr));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void wmma_load_body_1(space_t<Space>, DType (&d)[2], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void wmma_load_body_1(space_t<Space>, DType (&d)[2], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(wmma_load_dba2fc(addr));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void wmma_load_body_1(space_t<Space>, DType (&d)[2], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void wmma_load_body_1(space_t<Space>, DType (&d)[2], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(wmma_load_ce6a6a(addr));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8

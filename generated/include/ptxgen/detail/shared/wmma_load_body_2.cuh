@@ -36,10 +36,8 @@ template <wmma_load_body_2_words Words, class AddrPtr, dot_space Space, class DT
 PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.s8, wmma.load.a.sync.aligned.col.m16n16k16.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.s8, wmma.load.b.sync.aligned.col.m16n16k16.s8
@@ -50,10 +48,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_fe37c4(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.u8, wmma.load.a.sync.aligned.col.m16n16k16.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.u8, wmma.load.b.sync.aligned.col.m16n16k16.u8
@@ -64,10 +60,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.s8, wmma.load.a.sync.aligned.col.m16n16k16.global.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.s8, wmma.load.b.sync.aligned.col.m16n16k16.global.s8
@@ -78,10 +72,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_02660b(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.global.u8, wmma.load.a.sync.aligned.col.m16n16k16.global.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.global.u8, wmma.load.b.sync.aligned.col.m16n16k16.global.u8
@@ -92,10 +84,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.s8, wmma.load.a.sync.aligned.col.m16n16k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.s8, wmma.load.b.sync.aligned.col.m16n16k16.shared.s8
@@ -106,10 +96,8 @@ PTXGEN_DEVICE void wmma_load_body_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT(stride, "wmma.load: stride must be 0, or else stride must be at least 16", (stride == 0) ||
-        (stride >= 16));
-    PTXGEN_CHECK(detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride));
+    PTXGEN_CHECK(wmma_load_7ca813(addr, stride));
     uint32_t d_reg[2];
     // Such as wmma.load.a.sync.aligned.row.m16n16k16.shared.u8, wmma.load.a.sync.aligned.col.m16n16k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m16n16k16.shared.u8, wmma.load.b.sync.aligned.col.m16n16k16.shared.u8

@@ -36,7 +36,7 @@ template <wmma_load_body_4_words Words, class AddrPtr, dot_space Space, class DT
 PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     // Such as wmma.load.a.sync.aligned.row.m32n8k16.s8, wmma.load.a.sync.aligned.col.m32n8k16.s8,
     // wmma.load.b.sync.aligned.row.m8n32k16.s8, wmma.load.b.sync.aligned.col.m8n32k16.s8
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[4], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[4];
     // Such as wmma.load.a.sync.aligned.row.m32n8k16.u8, wmma.load.a.sync.aligned.col.m32n8k16.u8,
     // wmma.load.b.sync.aligned.row.m8n32k16.u8, wmma.load.b.sync.aligned.col.m8n32k16.u8
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[4], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     // Such as wmma.load.a.sync.aligned.row.m32n8k16.global.s8, wmma.load.a.sync.aligned.col.m32n8k16.global.s8,
     // wmma.load.b.sync.aligned.row.m8n32k16.global.s8, wmma.load.b.sync.aligned.col.m8n32k16.global.s8
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[4], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[4];
     // Such as wmma.load.a.sync.aligned.row.m32n8k16.global.u8, wmma.load.a.sync.aligned.col.m32n8k16.global.u8,
     // wmma.load.b.sync.aligned.row.m8n32k16.global.u8, wmma.load.b.sync.aligned.col.m8n32k16.global.u8
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[4], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     // Such as wmma.load.a.sync.aligned.row.m32n8k16.shared.s8, wmma.load.a.sync.aligned.col.m32n8k16.shared.s8,
     // wmma.load.b.sync.aligned.row.m8n32k16.shared.s8, wmma.load.b.sync.aligned.col.m8n32k16.shared.s8
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[4], AddrPtr addr)
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[4];
     // Such as wmma.load.a.sync.aligned.row.m32n8k16.shared.u8, wmma.load.a.sync.aligned.col.m32n8k16.shared.u8,
     // wmma.load.b.sync.aligned.row.m8n32k16.shared.u8, wmma.load.b.sync.aligned.col.m8n32k16.shared.u8

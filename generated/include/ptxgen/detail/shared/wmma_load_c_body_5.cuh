@@ -38,7 +38,7 @@ struct spellings<wmma_load_c_body_5_words> {
 template <wmma_load_c_body_5_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_body_5(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     float d_reg[8];
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.f32, wmma.load.c.sync.aligned.row.m8n32k16.f32,
     // wmma.load.c.sync.aligned.row.m32n8k16.f32, wmma.load.c.sync.aligned.col.m16n16k16.f32,
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void wmma_load_c_body_5(space_t<Space>, DType (&d)[8], AddrPtr add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(wmma_load_becd98(addr));
     uint32_t d_reg[8];
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.s32, wmma.load.c.sync.aligned.row.m8n32k16.s32,
     // wmma.load.c.sync.aligned.row.m32n8k16.s32, wmma.load.c.sync.aligned.col.m16n16k16.s32,
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void wmma_load_c_body_5(space_t<Space>, DType (&d)[8], AddrPtr add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     float d_reg[8];
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.f32, wmma.load.c.sync.aligned.row.m8n32k16.global.f32,
     // wmma.load.c.sync.aligned.row.m32n8k16.global.f32, wmma.load.c.sync.aligned.col.m16n16k16.global.f32,
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void wmma_load_c_body_5(space_t<Space>, DType (&d)[8], AddrPtr add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_load_0a9e2a(addr));
     uint32_t d_reg[8];
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.global.s32, wmma.load.c.sync.aligned.row.m8n32k16.global.s32,
     // wmma.load.c.sync.aligned.row.m32n8k16.global.s32, wmma.load.c.sync.aligned.col.m16n16k16.global.s32,
@@ -88,7 +88,7 @@ PTXGEN_DEVICE void wmma_load_c_body_5(space_t<Space>, DType (&d)[8], AddrPtr add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     float d_reg[8];
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.f32, wmma.load.c.sync.aligned.row.m8n32k16.shared.f32,
     // wmma.load.c.sync.aligned.row.m32n8k16.shared.f32, wmma.load.c.sync.aligned.col.m16n16k16.shared.f32,
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void wmma_load_c_body_5(space_t<Space>, DType (&d)[8], AddrPtr add
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(wmma_load_28bd93(addr));
     uint32_t d_reg[8];
     // Such as wmma.load.c.sync.aligned.row.m16n16k16.shared.s32, wmma.load.c.sync.aligned.row.m8n32k16.shared.s32,
     // wmma.load.c.sync.aligned.row.m32n8k16.shared.s32, wmma.load.c.sync.aligned.col.m16n16k16.shared.s32,

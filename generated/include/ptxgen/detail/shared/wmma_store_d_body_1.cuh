@@ -37,7 +37,7 @@ struct spellings<wmma_store_d_body_1_words> {
 template <wmma_store_d_body_1_words Words, class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.f32, wmma.store.d.sync.aligned.row.m8n32k16.f32,
     // wmma.store.d.sync.aligned.row.m32n8k16.f32, wmma.store.d.sync.aligned.col.m16n16k16.f32,
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.s32, wmma.store.d.sync.aligned.row.m8n32k16.s32,
     // wmma.store.d.sync.aligned.row.m32n8k16.s32, wmma.store.d.sync.aligned.col.m16n16k16.s32,
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.f32, wmma.store.d.sync.aligned.row.m8n32k16.global.f32,
     // wmma.store.d.sync.aligned.row.m32n8k16.global.f32, wmma.store.d.sync.aligned.col.m16n16k16.global.f32,
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.global.s32, wmma.store.d.sync.aligned.row.m8n32k16.global.s32,
     // wmma.store.d.sync.aligned.row.m32n8k16.global.s32, wmma.store.d.sync.aligned.col.m16n16k16.global.s32,
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.f32, wmma.store.d.sync.aligned.row.m8n32k16.shared.f32,
     // wmma.store.d.sync.aligned.row.m32n8k16.shared.f32, wmma.store.d.sync.aligned.col.m16n16k16.shared.f32,
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     // Such as wmma.store.d.sync.aligned.row.m16n16k16.shared.s32, wmma.store.d.sync.aligned.row.m8n32k16.shared.s32,
     // wmma.store.d.sync.aligned.row.m32n8k16.shared.s32, wmma.store.d.sync.aligned.col.m16n16k16.shared.s32,

@@ -34,7 +34,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(bool guard, DType (&d)[DCount],
       "wgmma.mma_async: d must be f16x2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E5M2_E4M3",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(bool guard, DType (&d)[DCount],
       "wgmma.mma_async: a must be e5m2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E5M2_E4M3",
       true);
 #if PTXGEN_CAN_SPLICE

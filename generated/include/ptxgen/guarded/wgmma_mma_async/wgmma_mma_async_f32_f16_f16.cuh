@@ -32,7 +32,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(bool guard, float (&d)[DCount], d
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wgmma_mma_async_f32_body_1<detail::guarded_wgmma_mma_async_f32_body_1_words::wgmma_mma_async_f32_f16_f16>(guard,
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(bool guard, float (&d)[DCount], c
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wgmma_mma_async_f32_body_2<detail::guarded_wgmma_mma_async_f32_body_2_words::wgmma_mma_async_f32_f16_f16>(guard,

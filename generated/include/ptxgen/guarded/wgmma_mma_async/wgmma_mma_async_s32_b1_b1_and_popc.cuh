@@ -26,7 +26,7 @@ namespace ptxgen::guarded {
 template <int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(bool guard, int32_t (&d)[DCount],
     detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_B1_B1_AND_POPC", true);
 #if PTXGEN_CAN_SPLICE
@@ -43,7 +43,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(bool guard, int32_t (&d)[D
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType>,
       "wgmma.mma_async: a must be b1, not another floating format");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_B1_B1_AND_POPC", true);
 #if PTXGEN_CAN_SPLICE

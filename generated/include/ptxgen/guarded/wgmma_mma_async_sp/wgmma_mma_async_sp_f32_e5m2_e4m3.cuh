@@ -32,7 +32,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e5m2_e4m3(bool guard, float (&d)[DCoun
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.e5m2.e4m3",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_E5M2_E4M3", true);
 #if PTXGEN_CAN_SPLICE
@@ -55,7 +55,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e5m2_e4m3(bool guard, float (&d)[DCoun
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.e5m2.e4m3",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_E5M2_E4M3", true);
 #if PTXGEN_CAN_SPLICE

@@ -36,7 +36,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(bool guard, float (&d)[DCount]
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async.sp: trans_a must be from 0 to 1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async.sp: trans_b must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_F16_F16",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(bool guard, float (&d)[DCount]
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async.sp: trans_b must be from 0 to 1");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_F16_F16",
       true);
 #if PTXGEN_CAN_SPLICE

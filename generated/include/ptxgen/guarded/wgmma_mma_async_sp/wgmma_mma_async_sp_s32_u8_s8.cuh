@@ -29,7 +29,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(bool guard, int32_t (&d)[DCount]
     detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.s32.u8.s8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_U8_S8",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(bool guard, int32_t (&d)[DCount]
   static_assert(detail::in_format<number_format::u8, AType>,
       "wgmma.mma_async.sp: a must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.s32.u8.s8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_U8_S8",
       true);
 #if PTXGEN_CAN_SPLICE

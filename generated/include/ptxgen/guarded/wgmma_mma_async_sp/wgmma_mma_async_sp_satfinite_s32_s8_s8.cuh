@@ -30,7 +30,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_s8(bool guard, int32_t (&
     n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.satfinite.s32.s8.s8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_SATFINITE_S32_S8_S8", true);
 #if PTXGEN_CAN_SPLICE
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_s8(bool guard, int32_t (&
   static_assert(detail::in_format<number_format::s8, AType>,
       "wgmma.mma_async.sp: a must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
-  PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wgmma_mma_async_sp_sync_e16ea8());
+  PTXGEN_CHECK(if (detail::bit(guard)) wgmma_mma_async_sp_sync_e16ea8());
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.satfinite.s32.s8.s8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_SATFINITE_S32_S8_S8", true);
 #if PTXGEN_CAN_SPLICE

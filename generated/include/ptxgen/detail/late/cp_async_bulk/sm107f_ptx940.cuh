@@ -25,9 +25,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPt
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], "
       "%2, [%3], %4;"
@@ -59,9 +58,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, repor
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled
@@ -97,9 +95,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128,
@@ -138,9 +135,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.b128
@@ -174,9 +170,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint "
       "[%0], [%1], %2, [%3], %4, %5;"
@@ -210,9 +205,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint
@@ -250,9 +244,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128,
@@ -292,9 +285,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_6d57d2(dst, src, barrier, size));
+  PTXGEN_EXPECT(size, cp_async_bulk_6ddf0c(size));
+  PTXGEN_CHECK(cp_async_bulk_6d57d2(dst, src, barrier, size));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.mbarrier::report::disabled.L2::cache_hint.b128

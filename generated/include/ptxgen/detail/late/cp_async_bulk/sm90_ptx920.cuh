@@ -24,11 +24,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(space_t<To>, space_t<From>, DstPtr d
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT(skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT(skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last));
+  PTXGEN_CHECK(cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob",
       "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true);
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [%0], [%1], %2, %3, %4, [%5];"
@@ -59,11 +56,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT(skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT(skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last));
+  PTXGEN_CHECK(cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128,
@@ -97,11 +91,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<F
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT(skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT(skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last));
+  PTXGEN_CHECK(cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true);
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], "
@@ -136,11 +127,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Sc
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be a multiple of 16", size % 16 == 0);
-  PTXGEN_EXPECT(size, "cp.async.bulk: size must be below 1048576", size < 1048576);
-  PTXGEN_EXPECT(skip_first, "cp.async.bulk: skip_first must be from 0 to 15", skip_first <= 15);
-  PTXGEN_EXPECT(skip_last, "cp.async.bulk: skip_last must be from 0 to 15", skip_last <= 15);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
+  PTXGEN_EXPECT(size, cp_async_bulk_626145(size, skip_first, skip_last));
+  PTXGEN_CHECK(cp_async_bulk_58a8e9(dst, src, barrier, size, skip_first, skip_last));
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   // Such as cp.async.bulk.relaxed.cta.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128,

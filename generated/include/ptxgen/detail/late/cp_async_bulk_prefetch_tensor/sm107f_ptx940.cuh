@@ -16,7 +16,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_fallback_1<Lazy>(space_t<Space>{}, map,
       coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
@@ -73,7 +73,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
@@ -131,10 +131,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
     const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_2<Lazy>(space_t<Space>{},
       map, base, sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -168,16 +167,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback_3<Lazy>(space_t<Space>{},
       map, base, sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-          detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -187,9 +185,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-          detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -199,9 +197,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-          detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -212,7 +210,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
@@ -261,7 +259,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
@@ -292,7 +290,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -325,7 +323,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
@@ -337,13 +335,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Sp
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
         :
         : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
           "%7, %8};"
         :
@@ -382,7 +380,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
@@ -395,7 +393,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(s
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
           "{%2, %3, %4, %5}], {%6, %7};"
         :
@@ -403,7 +401,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(s
           "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
           "{%2, %3, %4, %5, %6}], {%7, %8, %9};"
         :
@@ -441,8 +439,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
@@ -497,8 +495,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -552,8 +550,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space_t<Space>, const void* map,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_966fcd(map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_966fcd(map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_fallback_1<Lazy>(space_t<Space>{},
       map, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
@@ -609,8 +607,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -663,7 +661,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
@@ -718,10 +716,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
     const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -755,16 +752,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_override_fallback_3<Lazy>(space_t<Space>{}, map, base,
       sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-          detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -774,9 +770,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-          detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -786,9 +782,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-          detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -799,7 +795,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride "
@@ -848,7 +844,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
@@ -883,7 +879,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
@@ -896,7 +892,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Spac
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, "
           "%5}], {%6, %7};"
         :
@@ -904,7 +900,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Spac
           "h"(offsets[1])
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, "
           "%5, %6}], {%7, %8, %9};"
         :
@@ -943,8 +939,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
@@ -1001,8 +997,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
@@ -1058,7 +1054,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_1<Lazy>(space_t<Space>{}, map, base,
       coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
@@ -1118,10 +1114,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
     const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_2<Lazy>(space_t<Space>{}, map, base,
       sizes, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1156,16 +1151,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_prefetch_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_prefetch_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_prefetch_tensor_57c703(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_override_fallback_3<Lazy>(space_t<Space>{}, map, base,
       sizes, strides, strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 16",
-          detail::to<uint16_t>(strides_high) < 16);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1175,9 +1169,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 256",
-          detail::to<uint16_t>(strides_high) < 256);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1188,9 +1182,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high, "cp.async.bulk.prefetch.tensor: strides_high must be below 4096",
-          detail::to<uint16_t>(strides_high) < 4096);
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
+      PTXGEN_EXPECT(strides_high,
+          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1201,7 +1195,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-      PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+      PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1252,7 +1246,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
     const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_tile_gather4_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1289,7 +1283,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
@@ -1302,7 +1296,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>,
         : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_77673b(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_77673b(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
           "{%2, %3, %4, %5}], {%6, %7}, %8;"
         :
@@ -1310,7 +1304,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>,
           "h"(offsets[1]), "l"(policy)
         : "memory");
     } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-      PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+      PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
       asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
           "{%2, %3, %4, %5, %6}], {%7, %8, %9}, %10;"
         :
@@ -1350,8 +1344,8 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map, const void* base,
     const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_override_fallback_1<Lazy>(space_t<Space>{}, map,
       base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
@@ -1409,8 +1403,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(space_t<S
     const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
     uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_prefetch_tensor_537762(base, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_prefetch_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_537762(base, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_prefetch_tensor_cd6db0(element_));
   PTXGEN_UNLESS_FALLBACK(detail::cp_async_bulk_prefetch_tensor_im2col_w_128_override_fallback_1<Lazy>(space_t<Space>{},
       map, base, coords, offsets, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);

@@ -27,7 +27,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster "
       "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -61,7 +61,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 "
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%8 "
@@ -130,7 +130,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%8 "
@@ -142,7 +142,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 "
@@ -153,7 +153,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1 "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
@@ -170,7 +170,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
         : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
       :
@@ -179,7 +179,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1
@@ -238,7 +238,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled
@@ -294,7 +294,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
@@ -330,7 +330,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint "
@@ -392,7 +392,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
@@ -403,7 +403,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
@@ -415,7 +415,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint "
@@ -427,7 +427,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_d01fa9(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_d01fa9(dst, barrier, map));
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
           "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -444,7 +444,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
         : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_5f056e(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_5f056e(dst, barrier, map));
     asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
@@ -453,7 +453,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint,
     // cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint
@@ -514,7 +514,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint
@@ -579,7 +579,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with any "
       "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -648,8 +648,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster "
       "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
@@ -796,7 +796,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
@@ -873,8 +873,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
       "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",

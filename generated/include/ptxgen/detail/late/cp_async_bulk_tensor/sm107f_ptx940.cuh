@@ -35,7 +35,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.override::global_address "
         "[%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.override::global_address "
         "[%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
@@ -54,7 +54,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address "
         "[%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
@@ -138,7 +138,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -156,7 +156,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -166,7 +166,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
@@ -211,13 +211,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address.override::global_dim "
@@ -227,7 +226,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address.override::global_dim "
@@ -238,7 +237,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address.override::global_dim "
@@ -283,7 +282,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -370,17 +369,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_681155(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_681155(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -393,10 +390,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_67809a(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_67809a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -409,10 +405,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -425,10 +420,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_230bba(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_230bba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -441,10 +435,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_10db0a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -457,10 +450,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -474,10 +466,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_cee673(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_cee673(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -491,10 +482,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_a4662f(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -508,10 +498,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -526,7 +515,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -541,7 +530,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -556,7 +545,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -593,8 +582,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -651,10 +640,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim "
@@ -687,14 +675,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -704,9 +691,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -717,9 +704,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -730,7 +717,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
@@ -820,7 +807,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
@@ -829,7 +816,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
@@ -839,7 +826,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
@@ -848,7 +835,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
@@ -857,7 +844,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
@@ -867,7 +854,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
@@ -876,7 +863,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
@@ -885,7 +872,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
@@ -895,7 +882,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
@@ -904,7 +891,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
@@ -913,7 +900,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
@@ -923,7 +910,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -933,7 +920,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -942,7 +929,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -952,7 +939,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -998,13 +985,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address.override::global_dim "
@@ -1014,7 +1000,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address.override::global_dim "
@@ -1025,7 +1011,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     // Such as cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim "
@@ -1072,7 +1058,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1162,17 +1148,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_681155(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_681155(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1185,10 +1169,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_67809a(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_67809a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1201,10 +1184,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1217,10 +1199,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_230bba(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_230bba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1233,10 +1214,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_10db0a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1249,10 +1229,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1266,10 +1245,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_cee673(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_cee673(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1283,10 +1261,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_a4662f(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1300,10 +1277,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1318,7 +1294,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1333,7 +1309,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1348,7 +1324,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -1386,8 +1362,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
@@ -1447,10 +1423,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim "
@@ -1485,14 +1460,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1503,9 +1477,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1516,9 +1490,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1529,7 +1503,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
@@ -1616,7 +1590,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1703,7 +1677,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -1784,10 +1758,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1836,16 +1809,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1857,10 +1828,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1873,10 +1843,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1890,7 +1859,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address.override::global_dim_stride
@@ -1965,7 +1934,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>,
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -2055,7 +2024,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -2140,10 +2109,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -2194,16 +2162,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2215,10 +2181,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2231,10 +2196,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2249,7 +2213,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address.override::global_dim_stride
@@ -2325,7 +2289,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -2334,7 +2298,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
@@ -2344,7 +2308,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
@@ -2387,7 +2351,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
@@ -2439,7 +2403,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -2448,7 +2412,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
@@ -2458,7 +2422,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -2503,7 +2467,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
@@ -2551,7 +2515,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
@@ -2598,7 +2562,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
@@ -2646,7 +2610,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
@@ -2696,7 +2660,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   // Such as cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
@@ -2752,7 +2716,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
@@ -2762,7 +2726,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
@@ -2772,7 +2736,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
@@ -2782,8 +2746,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
@@ -2793,8 +2757,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
@@ -2804,8 +2768,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
@@ -2816,8 +2780,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
@@ -2828,8 +2792,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
@@ -2840,8 +2804,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
@@ -2888,7 +2852,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -2901,7 +2865,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -2911,7 +2875,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -2972,7 +2936,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
@@ -2982,7 +2946,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
@@ -2992,7 +2956,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
     // Such as cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -3003,8 +2967,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
@@ -3015,8 +2979,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
@@ -3027,8 +2991,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -3039,8 +3003,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_845a11(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_845a11(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
@@ -3051,8 +3015,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_31ca47(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
@@ -3063,8 +3027,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -3112,7 +3076,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3125,7 +3089,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
@@ -3135,7 +3099,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
@@ -3190,7 +3154,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<F
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override>(space_t<To>{},
@@ -3233,8 +3197,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<F
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3312,7 +3276,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(space_t<To>{},
@@ -3356,8 +3320,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3433,7 +3397,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override>(space_t<To>{},
@@ -3476,8 +3440,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(space_t<To>, space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3555,7 +3519,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(spac
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(space_t<To>{},
@@ -3599,8 +3563,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -3676,7 +3640,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3689,7 +3653,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -3699,7 +3663,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
@@ -3756,7 +3720,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3769,7 +3733,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -3779,7 +3743,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
@@ -3836,7 +3800,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3849,7 +3813,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -3859,7 +3823,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint "
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
@@ -3917,7 +3881,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -3930,7 +3894,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_77673b(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_77673b(element_));
     // Such as cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
@@ -3940,7 +3904,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+    PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
     // Such as cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.cta_group::1.mbarrier::report::disabled.L2::cache_hint.override::global_address
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
@@ -3995,8 +3959,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4073,8 +4037,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4152,8 +4116,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(spa
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4232,8 +4196,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(cp_async_bulk_tensor_b52a14(offsets[0], offsets[1]));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4309,8 +4273,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(space_t<To>, 
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4387,8 +4351,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(spac
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4466,8 +4430,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_4c825f(dst, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_4c825f(dst, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4546,8 +4510,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_df062b(dst, base, barrier, map));
-  PTXGEN_CHECK(for (const auto& element_ : offsets) detail::checks::cp_async_bulk_tensor_cd6db0(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_df062b(dst, base, barrier, map));
+  PTXGEN_CHECK(for (const auto& element_ : offsets) cp_async_bulk_tensor_cd6db0(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -4608,8 +4572,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, spac
     const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, "
       "{%2, %3, %4, %5, %6}], [%7];"
@@ -4642,8 +4606,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(spa
     const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_f8ac80(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_f8ac80(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address "
       "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -4676,8 +4640,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, spa
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
@@ -4730,8 +4694,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(sp
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address "
@@ -4783,8 +4747,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(space_t<To>, space_t<Fr
     const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
@@ -4833,8 +4797,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(space_t<To>, s
     const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
@@ -4885,8 +4849,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(space_t<T
     const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
@@ -4941,8 +4905,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
     detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_CHECK(detail::checks::cp_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address "

@@ -23,8 +23,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -98,10 +98,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -141,16 +140,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -163,10 +160,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -179,10 +175,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -195,7 +190,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group,
@@ -257,8 +252,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -334,10 +329,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -379,16 +373,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_CHECK(for (const auto& element_
-    : sizes) detail::checks::cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_57c703(element_));
+  PTXGEN_CHECK(for (const auto& element_ : sizes) cp_reduce_async_bulk_tensor_d2bf77(detail::to<uint16_t>(element_)));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 16",
-        detail::to<uint16_t>(strides_high) < 16);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_260542(base, src, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -400,10 +392,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 256",
-        detail::to<uint16_t>(strides_high) < 256);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_9518a8(base, src, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -415,10 +406,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high, "cp.reduce.async.bulk.tensor: strides_high must be below 4096",
-        detail::to<uint16_t>(strides_high) < 4096);
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_539bf5(base, src, map,
-        detail::to<uint16_t>(strides_high)));
+    PTXGEN_EXPECT(strides_high,
+        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -431,7 +421,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+    PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
     // Such as cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint
@@ -491,8 +481,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<T
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -558,8 +548,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -622,8 +612,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, spa
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -689,8 +679,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(sp
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_afd619(src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_afd619(src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -754,8 +744,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -821,8 +811,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
       "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
       "here");
-  PTXGEN_CHECK(detail::checks::cp_reduce_async_bulk_tensor_2c4752(base, src, map));
-  PTXGEN_CHECK(for (const auto& element_ : coords) detail::checks::cp_reduce_async_bulk_tensor_bfdd9e(element_));
+  PTXGEN_CHECK(cp_reduce_async_bulk_tensor_2c4752(base, src, map));
+  PTXGEN_CHECK(for (const auto& element_ : coords) cp_reduce_async_bulk_tensor_bfdd9e(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {

@@ -18,9 +18,8 @@ namespace ptxgen {
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   uint64_t policy;
@@ -45,9 +44,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(uint32_t endpoint
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -72,9 +70,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(ui
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -99,9 +96,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   uint64_t policy;
@@ -126,9 +122,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(uint32_t endpoi
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -153,9 +148,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -180,9 +174,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -207,9 +200,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(uint32_t endpoin
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -234,9 +226,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(u
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -261,9 +252,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -288,9 +278,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(uint32_t end
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(uint32_t endpoint, uint64_t offset,
     uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -315,9 +304,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(uint32_t endpoint,
     uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_EXPECT(primary_size, "createpolicy.range: primary_size must be at most total_size",
-      primary_size <= total_size);
-  PTXGEN_CHECK(detail::checks::createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_EXPECT(primary_size, createpolicy_range_a8f145(primary_size, total_size));
+  PTXGEN_CHECK(createpolicy_range_a8f145(primary_size, total_size));
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;

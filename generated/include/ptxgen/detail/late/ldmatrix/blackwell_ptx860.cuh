@@ -19,7 +19,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -27,7 +27,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -43,7 +43,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -78,7 +78,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32",
       "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -86,7 +86,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -94,7 +94,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -102,7 +102,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -137,7 +137,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64",
       "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -153,7 +153,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -161,7 +161,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32",
       "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(ldmatrix_sync_ef09dd(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -204,7 +204,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(ldmatrix_sync_ef09dd(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -212,7 +212,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -220,7 +220,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -228,7 +228,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -271,7 +271,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64",
       "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(ldmatrix_sync_ef09dd(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(ldmatrix_sync_ef09dd(row));
     uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -287,7 +287,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -295,7 +295,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(ldmatrix_sync_d93a27(row));
     uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -303,7 +303,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -311,7 +311,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::ldmatrix_sync_48674a(row));
+    PTXGEN_CHECK(ldmatrix_sync_48674a(row));
     uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])

@@ -17,7 +17,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
@@ -40,8 +40,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
@@ -70,7 +70,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
@@ -105,8 +105,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, spa
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
@@ -135,8 +135,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrP
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
@@ -166,8 +166,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<S
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");

@@ -17,7 +17,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
@@ -40,8 +40,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
@@ -70,7 +70,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_c7d477(addr));
+  PTXGEN_CHECK(mbarrier_arrive_drop_c7d477(addr));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
@@ -105,8 +105,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, sp
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(count, "mbarrier.arrive_drop: count must be from 1 to 1048575", 1 <= count && count <= 1048575);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_4fa6a5(addr, count));
+  PTXGEN_EXPECT(count, mbarrier_arrive_drop_58aa82(count));
+  PTXGEN_CHECK(mbarrier_arrive_drop_4fa6a5(addr, count));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
@@ -135,8 +135,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, Addr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
@@ -166,8 +166,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_EXPECT(bytes, "mbarrier.arrive_drop.expect_tx: bytes must be below 1048576", bytes < 1048576);
-  PTXGEN_CHECK(detail::checks::mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
+  PTXGEN_EXPECT(bytes, mbarrier_arrive_drop_expect_tx_23ec34(bytes));
+  PTXGEN_CHECK(mbarrier_arrive_drop_expect_tx_afa835(addr, bytes));
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");

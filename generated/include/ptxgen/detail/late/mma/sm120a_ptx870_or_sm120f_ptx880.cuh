@@ -23,7 +23,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -105,7 +105,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -146,7 +146,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -228,7 +228,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -269,7 +269,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -310,7 +310,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -351,7 +351,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -392,7 +392,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -433,7 +433,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -474,7 +474,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -515,7 +515,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -556,7 +556,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -597,7 +597,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -638,7 +638,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -679,7 +679,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -720,7 +720,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -761,7 +761,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -802,7 +802,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -843,7 +843,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -881,7 +881,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -916,7 +916,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -951,7 +951,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -986,7 +986,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1021,7 +1021,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1056,7 +1056,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1091,7 +1091,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1126,7 +1126,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1161,7 +1161,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1196,7 +1196,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1231,7 +1231,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1266,7 +1266,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1301,7 +1301,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1336,7 +1336,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1371,7 +1371,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1406,7 +1406,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1441,7 +1441,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1476,7 +1476,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1511,7 +1511,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1546,7 +1546,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1581,7 +1581,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(kind_t<Kind>, float (&
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1624,11 +1624,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1672,11 +1669,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1720,11 +1714,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1768,11 +1759,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1816,11 +1804,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1864,11 +1849,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1912,11 +1894,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1960,11 +1939,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2008,11 +1984,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2056,11 +2029,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2104,11 +2074,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2152,11 +2119,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2200,11 +2164,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2248,11 +2209,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2296,11 +2254,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2344,11 +2299,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2392,11 +2344,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2440,11 +2389,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2488,11 +2434,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2536,11 +2479,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2584,11 +2524,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2632,11 +2569,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2680,11 +2614,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2728,11 +2659,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2776,11 +2704,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2824,11 +2749,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2872,11 +2794,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2920,11 +2839,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2968,11 +2884,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3016,11 +2929,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3064,11 +2974,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3112,11 +3019,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3160,11 +3064,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3208,11 +3109,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3256,11 +3154,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3304,11 +3199,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3352,11 +3244,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3400,11 +3289,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3448,11 +3334,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3496,11 +3379,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3544,11 +3424,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3592,11 +3469,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3640,11 +3514,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3688,11 +3559,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3736,11 +3604,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3784,11 +3649,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3832,11 +3694,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3880,11 +3739,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3928,11 +3784,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3976,11 +3829,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4024,13 +3874,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_0474ec(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4075,13 +3920,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_0474ec(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4133,13 +3973,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sync: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sync: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sync: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sync: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sync_7f36d1(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sync_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

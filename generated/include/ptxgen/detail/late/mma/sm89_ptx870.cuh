@@ -22,7 +22,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -183,7 +183,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -255,7 +255,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -291,7 +291,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const A
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32",
         "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -330,7 +330,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -366,7 +366,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -413,7 +413,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -449,7 +449,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -496,7 +496,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -532,7 +532,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",
@@ -579,7 +579,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType (&d)[2], const A
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16_fallback_1<Lazy>(d, a, b, c)) {
     PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16",
         "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 "
@@ -615,7 +615,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind_t<Kind>, DType (&
       "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_CHECK(detail::checks::mma_sync_e16ea8());
+  PTXGEN_CHECK(mma_sync_e16ea8());
   PTXGEN_UNLESS_FALLBACK(detail::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16_fallback_2<Lazy>(kind_t<Kind>{}, d, a, b, c)) {
     PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16",
         "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880, or define PTXGEN_FALLBACKS, which has older PTX from sm_53 on",

@@ -25,7 +25,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DT
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(ki
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -112,7 +112,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(DT
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -149,7 +149,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -199,7 +199,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(DT
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -286,7 +286,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(DT
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -323,7 +323,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(ki
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -375,7 +375,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -421,7 +421,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -513,7 +513,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -559,7 +559,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -605,7 +605,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -651,7 +651,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -697,7 +697,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -743,7 +743,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(ki
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -789,7 +789,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -835,7 +835,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -881,7 +881,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -927,7 +927,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -973,7 +973,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1019,7 +1019,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(ki
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1065,7 +1065,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1111,7 +1111,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1157,7 +1157,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1203,7 +1203,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1249,7 +1249,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1295,7 +1295,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(ki
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
   uint32_t d_reg[2];
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1339,7 +1339,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1379,7 +1379,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1419,7 +1419,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(ki
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1459,7 +1459,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1499,7 +1499,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1539,7 +1539,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(ki
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1579,7 +1579,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1619,7 +1619,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1659,7 +1659,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(ki
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1699,7 +1699,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1739,7 +1739,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(ki
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1779,7 +1779,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1819,7 +1819,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1859,7 +1859,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1899,7 +1899,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(ki
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1939,7 +1939,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(ki
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1979,7 +1979,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2019,7 +2019,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2059,7 +2059,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2099,7 +2099,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(ki
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2139,7 +2139,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(ki
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_CHECK(detail::checks::mma_sp_e16ea8());
+  PTXGEN_CHECK(mma_sp_e16ea8());
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2187,11 +2187,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2243,11 +2240,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2299,11 +2293,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2355,11 +2346,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2411,11 +2399,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2467,11 +2452,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2523,11 +2505,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2579,11 +2558,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2635,11 +2611,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2691,11 +2664,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2747,11 +2717,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2803,11 +2770,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2859,11 +2823,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2915,11 +2876,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2971,11 +2929,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3027,11 +2982,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3083,11 +3035,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3139,11 +3088,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3195,11 +3141,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3251,11 +3194,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3307,11 +3247,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3363,11 +3300,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3419,11 +3353,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3475,11 +3406,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3531,11 +3459,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3587,11 +3512,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3643,11 +3565,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3699,11 +3618,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3755,11 +3671,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3811,11 +3724,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3867,11 +3777,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3923,11 +3830,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3979,11 +3883,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4035,11 +3936,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4091,11 +3989,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4147,11 +4042,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4203,11 +4095,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4259,11 +4148,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4315,11 +4201,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4371,11 +4254,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4427,11 +4307,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4483,11 +4360,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4539,11 +4413,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4595,11 +4466,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4651,11 +4519,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
   static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4707,11 +4572,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4763,11 +4625,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4819,11 +4678,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4875,11 +4731,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
   static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4931,11 +4784,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_562935(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_6015e3(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

@@ -33,13 +33,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_0474ec(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -92,13 +87,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be a multiple of 2", byte_a % 2 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be a multiple of 2", byte_b % 2 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_0474ec(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_7820cd(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -160,13 +150,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be from 0 to 3", byte_a <= 3);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be from 0 to 3", byte_b <= 3);
-  PTXGEN_EXPECT(byte_a, "mma.sp: byte_a must be a multiple of 4", byte_a % 4 == 0);
-  PTXGEN_EXPECT(byte_b, "mma.sp: byte_b must be a multiple of 4", byte_b % 4 == 0);
-  PTXGEN_EXPECT(thread_a, "mma.sp: thread_a must be 0 or 1", thread_a == 0 || thread_a == 1);
-  PTXGEN_EXPECT(thread_b, "mma.sp: thread_b must be from 0 to 3", thread_b <= 3);
-  PTXGEN_CHECK(detail::checks::mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_EXPECT(byte_a, mma_sp_7f36d1(byte_a, byte_b, thread_a, thread_b));
+  PTXGEN_CHECK(mma_sp_0362f0(byte_a, byte_b, thread_a, thread_b));
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);

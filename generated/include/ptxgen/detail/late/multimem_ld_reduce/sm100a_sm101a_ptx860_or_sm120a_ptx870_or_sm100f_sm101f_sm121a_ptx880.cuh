@@ -36,7 +36,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.e5m2x2, multimem.ld_reduce.global.max.v2.e5m2x2,
     // multimem.ld_reduce.global.min.v2.e5m2x2, multimem.ld_reduce.weak.global.add.v2.e5m2x2,
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.e5m2x2, multimem.ld_reduce.global.max.v4.e5m2x2,
     // multimem.ld_reduce.global.min.v4.e5m2x2, multimem.ld_reduce.weak.global.add.v4.e5m2x2,
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.v8.e5m2x2, multimem.ld_reduce.global.max.v8.e5m2x2,
     // multimem.ld_reduce.global.min.v8.e5m2x2, multimem.ld_reduce.weak.global.add.v8.e5m2x2,
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.v2.e4m3x2, multimem.ld_reduce.global.max.v2.e4m3x2,
     // multimem.ld_reduce.global.min.v2.e4m3x2, multimem.ld_reduce.weak.global.add.v2.e4m3x2,
@@ -142,7 +142,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.e4m3x2, multimem.ld_reduce.global.max.v4.e4m3x2,
     // multimem.ld_reduce.global.min.v4.e4m3x2, multimem.ld_reduce.weak.global.add.v4.e4m3x2,
@@ -153,7 +153,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.v8.e4m3x2, multimem.ld_reduce.global.max.v8.e4m3x2,
     // multimem.ld_reduce.global.min.v8.e4m3x2, multimem.ld_reduce.weak.global.add.v8.e4m3x2,
@@ -226,7 +226,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.e5m2, multimem.ld_reduce.global.max.v4.e5m2,
     // multimem.ld_reduce.global.min.v4.e5m2, multimem.ld_reduce.weak.global.add.v4.e5m2,
@@ -244,7 +244,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.v8.e5m2, multimem.ld_reduce.global.max.v8.e5m2,
     // multimem.ld_reduce.global.min.v8.e5m2, multimem.ld_reduce.weak.global.add.v8.e5m2,
@@ -327,7 +327,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.v4.e4m3, multimem.ld_reduce.global.max.v4.e4m3,
     // multimem.ld_reduce.global.min.v4.e4m3, multimem.ld_reduce.weak.global.add.v4.e4m3,
@@ -345,7 +345,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.v8.e4m3, multimem.ld_reduce.global.max.v8.e4m3,
     // multimem.ld_reduce.global.min.v8.e4m3, multimem.ld_reduce.weak.global.add.v8.e4m3,
@@ -426,7 +426,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e5m2x2,
@@ -437,7 +437,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2x2,
@@ -449,7 +449,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2x2,
@@ -522,7 +522,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>,
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[2];
     // Such as multimem.ld_reduce.global.add.acc::f16.v2.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v2.e4m3x2,
@@ -533,7 +533,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3x2,
@@ -545,7 +545,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_962c1c(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3x2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3x2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3x2,
@@ -618,7 +618,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, scope_t<Scope>, o
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e5m2,
@@ -636,7 +636,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, scope_t<Scope>, o
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e5m2, multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e5m2,
@@ -718,7 +718,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, scope_t<Scope>, o
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_2abc0f(addr));
     uint16_t d_reg[4];
     // Such as multimem.ld_reduce.global.add.acc::f16.v4.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v4.e4m3,
@@ -736,7 +736,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, scope_t<Scope>, o
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_ld_reduce_1e4f1b(addr));
     uint16_t d_reg[8];
     // Such as multimem.ld_reduce.global.add.acc::f16.v8.e4m3, multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3,
     // multimem.ld_reduce.acquire.cta.global.add.acc::f16.v8.e4m3,

@@ -18,7 +18,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::value_for<detail::po
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
@@ -42,7 +42,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::value_fo
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
@@ -70,7 +70,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.e5m2x4, multimem.st.weak.global.v2.e5m2x4,
     // multimem.st.relaxed.cta.global.v2.e5m2x4, multimem.st.relaxed.cluster.global.v2.e5m2x4,
@@ -120,7 +120,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.e5m2x4, multimem.st.weak.global.v4.e5m2x4,
     // multimem.st.relaxed.cta.global.v4.e5m2x4, multimem.st.relaxed.cluster.global.v4.e5m2x4,
@@ -174,7 +174,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::value_for<detail::po
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
@@ -198,7 +198,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::value_fo
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
@@ -226,7 +226,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+  PTXGEN_CHECK(multimem_st_2abc0f(addr));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -266,7 +266,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v2.e4m3x4, multimem.st.weak.global.v2.e4m3x4,
     // multimem.st.relaxed.cta.global.v2.e4m3x4, multimem.st.relaxed.cluster.global.v2.e4m3x4,
@@ -276,7 +276,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     // Such as multimem.st.global.v4.e4m3x4, multimem.st.weak.global.v4.e4m3x4,
     // multimem.st.relaxed.cta.global.v4.e4m3x4, multimem.st.relaxed.cluster.global.v4.e4m3x4,
@@ -343,7 +343,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.e5m2x2, multimem.st.weak.global.v2.e5m2x2,
     // multimem.st.relaxed.cta.global.v2.e5m2x2, multimem.st.relaxed.cluster.global.v2.e5m2x2,
@@ -353,7 +353,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e5m2x2, multimem.st.weak.global.v4.e5m2x2,
     // multimem.st.relaxed.cta.global.v4.e5m2x2, multimem.st.relaxed.cluster.global.v4.e5m2x2,
@@ -364,7 +364,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e5m2x2, multimem.st.weak.global.v8.e5m2x2,
     // multimem.st.relaxed.cta.global.v8.e5m2x2, multimem.st.relaxed.cluster.global.v8.e5m2x2,
@@ -432,7 +432,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v2.e4m3x2, multimem.st.weak.global.v2.e4m3x2,
     // multimem.st.relaxed.cta.global.v2.e4m3x2, multimem.st.relaxed.cluster.global.v2.e4m3x2,
@@ -442,7 +442,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e4m3x2, multimem.st.weak.global.v4.e4m3x2,
     // multimem.st.relaxed.cta.global.v4.e4m3x2, multimem.st.relaxed.cluster.global.v4.e4m3x2,
@@ -453,7 +453,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_962c1c(addr));
+    PTXGEN_CHECK(multimem_st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e4m3x2, multimem.st.weak.global.v8.e4m3x2,
     // multimem.st.relaxed.cta.global.v8.e4m3x2, multimem.st.relaxed.cluster.global.v8.e4m3x2,
@@ -521,7 +521,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e5m2, multimem.st.weak.global.v4.e5m2, multimem.st.relaxed.cta.global.v4.e5m2,
     // multimem.st.relaxed.cluster.global.v4.e5m2, multimem.st.relaxed.gpu.global.v4.e5m2,
@@ -539,7 +539,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e5m2, multimem.st.weak.global.v8.e5m2, multimem.st.relaxed.cta.global.v8.e5m2,
     // multimem.st.relaxed.cluster.global.v8.e5m2, multimem.st.relaxed.gpu.global.v8.e5m2,
@@ -618,7 +618,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(detail::checks::multimem_st_2abc0f(addr));
+    PTXGEN_CHECK(multimem_st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v4.e4m3, multimem.st.weak.global.v4.e4m3, multimem.st.relaxed.cta.global.v4.e4m3,
     // multimem.st.relaxed.cluster.global.v4.e4m3, multimem.st.relaxed.gpu.global.v4.e4m3,
@@ -636,7 +636,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(detail::checks::multimem_st_1e4f1b(addr));
+    PTXGEN_CHECK(multimem_st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
     // Such as multimem.st.global.v8.e4m3, multimem.st.weak.global.v8.e4m3, multimem.st.relaxed.cta.global.v8.e4m3,
     // multimem.st.relaxed.cluster.global.v8.e4m3, multimem.st.relaxed.gpu.global.v8.e4m3,

@@ -30,9 +30,9 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         true);
     PTXGEN_NEEDS_SPLICING("red");
     if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-      PTXGEN_CHECK(if constexpr (Space == dot_space::global) detail::checks::red_dd6019(addr));
-      PTXGEN_CHECK(detail::checks::red_fce5ae(addr));
-      PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::global) red_dd6019(addr));
+      PTXGEN_CHECK(red_fce5ae(addr));
+      PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
       // Such as red.add.noftz.f32, red.global.add.noftz.f32, red.cta.add.noftz.f32, red.cluster.add.noftz.f32,
       // red.gpu.add.noftz.f32, red.sys.add.noftz.f32, red.relaxed.add.noftz.f32, red.release.add.noftz.f32
       asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
@@ -40,7 +40,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (Space == dot_space::shared) {
-      PTXGEN_CHECK(detail::checks::red_cf9042(addr));
+      PTXGEN_CHECK(red_cf9042(addr));
       // Such as red.shared.add.noftz.f32, red.cta.shared.add.noftz.f32, red.cluster.shared.add.noftz.f32,
       // red.gpu.shared.add.noftz.f32, red.sys.shared.add.noftz.f32, red.relaxed.shared.add.noftz.f32,
       // red.release.shared.add.noftz.f32
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
         : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
         : "memory");
     } else if constexpr (Space == dot_space::cluster) {
-      PTXGEN_CHECK(detail::checks::red_f32763(addr));
+      PTXGEN_CHECK(red_f32763(addr));
       // Such as red.shared::cluster.add.noftz.f32, red.cta.shared::cluster.add.noftz.f32,
       // red.cluster.shared::cluster.add.noftz.f32, red.gpu.shared::cluster.add.noftz.f32,
       // red.sys.shared::cluster.add.noftz.f32, red.relaxed.shared::cluster.add.noftz.f32
@@ -107,14 +107,14 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value)) {
     PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32",
         "PTXGEN_HAS_RED_NOFTZ, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("red");
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.add.noftz.v2.f32, red.global.add.noftz.v2.f32, red.cta.add.noftz.v2.f32,
       // red.cluster.add.noftz.v2.f32, red.gpu.add.noftz.v2.f32, red.sys.add.noftz.v2.f32, red.relaxed.add.noftz.v2.f32,
       // red.release.add.noftz.v2.f32
@@ -124,7 +124,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
           PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       // Such as red.add.noftz.v4.f32, red.global.add.noftz.v4.f32, red.cta.add.noftz.v4.f32,
       // red.cluster.add.noftz.v4.f32, red.gpu.add.noftz.v4.f32, red.sys.add.noftz.v4.f32, red.relaxed.add.noftz.v4.f32,
       // red.release.add.noftz.v4.f32
@@ -199,8 +199,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<S
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(detail::checks::red_2ddba4(addr));
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(red_2ddba4(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_fallback_8<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32",
@@ -263,14 +263,14 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<S
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_CHECK(if constexpr (Space == dot_space::none) detail::checks::red_b6b64e(addr));
+  PTXGEN_CHECK(if constexpr (Space == dot_space::none) red_b6b64e(addr));
   PTXGEN_UNLESS_FALLBACK(detail::red_noftz_L2_cache_hint_fallback_16<Lazy>(sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy)) {
     PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32",
         "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     PTXGEN_NEEDS_SPLICING("red");
     if constexpr (ValueCount == 2) {
-      PTXGEN_CHECK(detail::checks::red_55c738(addr));
+      PTXGEN_CHECK(red_55c738(addr));
       // Such as red.add.noftz.L2::cache_hint.v2.f32, red.global.add.noftz.L2::cache_hint.v2.f32,
       // red.cta.add.noftz.L2::cache_hint.v2.f32, red.cluster.add.noftz.L2::cache_hint.v2.f32,
       // red.gpu.add.noftz.L2::cache_hint.v2.f32, red.sys.add.noftz.L2::cache_hint.v2.f32
@@ -280,7 +280,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<S
           PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
         : "memory");
     } else if constexpr (ValueCount == 4) {
-      PTXGEN_CHECK(detail::checks::red_056871(addr));
+      PTXGEN_CHECK(red_056871(addr));
       // Such as red.add.noftz.L2::cache_hint.v4.f32, red.global.add.noftz.L2::cache_hint.v4.f32,
       // red.cta.add.noftz.L2::cache_hint.v4.f32, red.cluster.add.noftz.L2::cache_hint.v4.f32,
       // red.gpu.add.noftz.L2::cache_hint.v4.f32, red.sys.add.noftz.L2::cache_hint.v4.f32

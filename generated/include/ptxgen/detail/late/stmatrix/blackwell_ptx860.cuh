@@ -20,63 +20,63 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.b8 [%0], {%1};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.b8 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.b8 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_ef09dd(row));
+    PTXGEN_CHECK(stmatrix_sync_ef09dd(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_d93a27(row));
+    PTXGEN_CHECK(stmatrix_sync_d93a27(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    PTXGEN_CHECK(detail::checks::stmatrix_sync_48674a(row));
+    PTXGEN_CHECK(stmatrix_sync_48674a(row));
     auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
       :

@@ -15,7 +15,7 @@ namespace ptxgen {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B", true);
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
@@ -94,7 +94,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B",
       true);
   if constexpr (DCount == 1) {
@@ -177,7 +177,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::tcgen05_ld_16x128b_body_1<detail::tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b>(d, taddr);
@@ -202,7 +202,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -229,7 +229,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
 #if PTXGEN_CAN_SPLICE
   return detail::tcgen05_ld_16x256b_body_2<detail::tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b>(d, taddr);
@@ -254,7 +254,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -281,7 +281,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B", true);
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
@@ -360,7 +360,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType&& d, Others... others) {
 template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B",
       true);
   if constexpr (DCount == 1) {
@@ -446,7 +446,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], detail::tmem_address_
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
 #if PTXGEN_CAN_SPLICE
   return detail::tcgen05_ld_16x32bx2_body_3<detail::tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2>(d, taddr,
@@ -475,7 +475,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], detail::tmem
     n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_CHECK(detail::checks::tcgen05_ld_sync_e16ea8());
+  PTXGEN_CHECK(tcgen05_ld_sync_e16ea8());
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",
       "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
 #if PTXGEN_CAN_SPLICE

@@ -10,9 +10,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".u32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
@@ -20,9 +20,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".s32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
@@ -30,9 +30,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.u64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -40,9 +40,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -60,9 +60,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -80,9 +80,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -110,9 +110,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -140,7 +140,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
@@ -148,7 +148,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
@@ -156,7 +156,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -164,7 +164,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.f32 %0, [%1], %2; }" : "+f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -172,7 +172,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.f64 %0, [%1], %2; }" : "+d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -180,7 +180,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
@@ -188,7 +188,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".s64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
@@ -196,7 +196,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
@@ -204,7 +204,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
@@ -212,7 +212,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -220,7 +220,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+f"(d) : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -236,7 +236,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+d"(d) : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -252,7 +252,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -280,7 +280,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -309,9 +309,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".b32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -320,9 +320,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -360,9 +360,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
@@ -371,7 +371,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".b32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
@@ -379,7 +379,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".b64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
@@ -387,7 +387,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_5ff41d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
@@ -396,7 +396,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
@@ -404,7 +404,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -441,7 +441,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, s
     }
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::exch) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3ad8f4(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
@@ -462,9 +462,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, 
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -472,9 +472,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -482,9 +482,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -492,9 +492,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3e693b(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -503,28 +503,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, 
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_d5e9c8(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared.cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared.cas.b32 %0, [%1], %2, %3; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared.cas.b64 %0, [%1], %2, %3; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_5ff41d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -533,28 +533,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, 
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e95ee9(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b32 %0, [%1], %2, %3; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_c7d477(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b64 %0, [%1], %2, %3; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_3ad8f4(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -574,12 +574,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope
 PTXGEN_DEVICE void guarded_atom_written_out_24(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 ".add.v2.f32 {%0, %1}, [%2], {%3, %4}; }" : "+f"(d[0]), "+f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
@@ -595,7 +595,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
     space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.u32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
@@ -603,42 +603,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.s32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.L2::cache_hint.u64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.L2::cache_hint.f32 %0, [%1], %2, %3; }" : "+f"(d) : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.L2::cache_hint.f64 %0, [%1], %2, %3; }" : "+d"(d) : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.u64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.s64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_5("atom")
@@ -646,7 +646,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.b32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -654,14 +654,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.b64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ atom" M0 M1 M2 ".exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -679,12 +679,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 ".add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5; }" : "+f"(d[0]), "+f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 ".add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
@@ -700,23 +700,23 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned guarded_atom_noftz_f16_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_d5e9c8(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e95ee9(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -733,7 +733,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.f16 {%0, %1}, [%2], {%3, %4}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -741,7 +741,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(bool guard, sem_t<Sem>,
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
@@ -749,7 +749,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(bool guard, sem_t<Sem>,
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
@@ -768,9 +768,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -787,14 +787,14 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(Guard guard, sem_t
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::if_false<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -819,7 +819,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -827,7 +827,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(bool guard, sem_t<Sem
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
@@ -846,23 +846,23 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned guarded_atom_noftz_bf16_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_d5e9c8(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_e95ee9(addr));
     auto d = detail::if_false<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
@@ -879,7 +879,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.bf16 {%0, %1}, [%2], {%3, %4}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -887,7 +887,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(bool guard, sem_t<Sem>
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
@@ -895,7 +895,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(bool guard, sem_t<Sem>
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
@@ -914,9 +914,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::atom_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::atom_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) atom_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) atom_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -933,14 +933,14 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(Guard guard, sem_
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_cf9042(addr));
     auto d = detail::if_false<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_f32763(addr));
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::if_false<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -965,7 +965,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -973,7 +973,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(bool guard, sem_t<Se
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
@@ -1003,7 +1003,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1011,7 +1011,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(bool guar
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1019,7 +1019,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(bool guar
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1049,7 +1049,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1057,7 +1057,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(bool gu
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1087,7 +1087,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_2ddba4(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1095,7 +1095,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(bool gua
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1103,7 +1103,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(bool gua
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1133,7 +1133,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_55c738(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -1141,7 +1141,7 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_16(bool g
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::atom_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) atom_056871(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");

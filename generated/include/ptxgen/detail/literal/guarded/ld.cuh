@@ -15,9 +15,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -26,10 +26,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -38,10 +38,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -50,10 +50,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -62,80 +62,80 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_9fc714(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_9fc714(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_d5e9c8(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared" M2 ".b16 %0, [%1]; }" : "+h"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_cf9042(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared" M2 ".b32 %0, [%1]; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fb6356(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared" M2 ".b64 %0, [%1]; }" : "+l"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_5ff41d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ce7a5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3ce7a5(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e95ee9(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".b16 %0, [%1]; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_f32763(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1]; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c7d477(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1]; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3ad8f4(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -143,9 +143,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -160,35 +160,35 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_534566(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_534566(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_69b40e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_69b40e(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 ".local" M1 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_73cd84(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_73cd84(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 ".local" M1 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_473e90(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_473e90(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 ".local" M1 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_802fc5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_802fc5(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -201,28 +201,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const" M0 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const" M0 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const" M0 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.const" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -235,28 +235,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, se
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param" M0 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param" M0 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param" M0 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.param" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -280,10 +280,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -292,10 +292,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -304,10 +304,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -316,10 +316,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -328,10 +328,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -340,10 +340,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -352,10 +352,10 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -363,7 +363,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_d5e9c8(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -371,7 +371,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_cf9042(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -379,7 +379,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fb6356(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -387,7 +387,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_5ff41d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -395,7 +395,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_cf9042(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -403,7 +403,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fb6356(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -411,7 +411,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_5ff41d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -419,7 +419,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e95ee9(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -427,7 +427,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_f32763(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -435,7 +435,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c7d477(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -443,7 +443,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3ad8f4(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_f32763(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -459,7 +459,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c7d477(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3ad8f4(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
@@ -475,9 +475,9 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v4.b64, ld.global.v4.b64, ld.volatile.v4.b64, ld.acquire.cta.v4.b64, ld.acquire.cluster.v4.b64,
@@ -493,9 +493,9 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.v8.b32, ld.global.v8.b32, ld.volatile.v8.b32, ld.acquire.cta.v8.b32, ld.acquire.cluster.v8.b32,
@@ -512,7 +512,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_69b40e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_69b40e(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_73cd84(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_73cd84(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -528,7 +528,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_473e90(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_473e90(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -536,7 +536,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_802fc5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_802fc5(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -544,7 +544,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_73cd84(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_73cd84(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -552,7 +552,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_473e90(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_473e90(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -560,7 +560,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_802fc5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_802fc5(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
@@ -568,7 +568,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -576,7 +576,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -584,7 +584,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -592,7 +592,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -600,7 +600,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -608,7 +608,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -616,7 +616,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -624,7 +624,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -632,7 +632,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -640,7 +640,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -648,7 +648,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -656,7 +656,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_fce5ae(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_fce5ae(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -664,7 +664,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_c816ba(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_c816ba(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -672,7 +672,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3e693b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3e693b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
@@ -695,42 +695,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(Gu
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -763,56 +763,56 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v4.b64, ld.global.L2::cache_hint.v4.b64, ld.acquire.cta.L2::cache_hint.v4.b64,
@@ -828,7 +828,7 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     // Such as ld.L2::cache_hint.v8.b32, ld.global.L2::cache_hint.v8.b32, ld.acquire.cta.L2::cache_hint.v8.b32,
@@ -857,7 +857,7 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -872,7 +872,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L2::256B.b16 %0, [%1]; }"
       : "+h"(d)
@@ -880,7 +880,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L2::256B.b32 %0, [%1]; }"
       : "+r"(d)
@@ -888,7 +888,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L2::256B.b64 %0, [%1]; }"
       : "+l"(d)
@@ -896,7 +896,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -911,7 +911,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, "
         "[%4]; }"
@@ -930,7 +930,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -945,7 +945,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b16 %0, "
         "[%1], %2; }"
@@ -954,7 +954,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b32 %0, "
         "[%1], %2; }"
@@ -963,7 +963,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b64 %0, "
         "[%1], %2; }"
@@ -972,7 +972,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -987,7 +987,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L2::cache_hint.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -1006,7 +1006,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1021,7 +1021,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.b16 %0, [%1]; }"
       : "+h"(d)
@@ -1029,7 +1029,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.b32 %0, [%1]; }"
       : "+r"(d)
@@ -1037,7 +1037,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.b64 %0, [%1]; }"
       : "+l"(d)
@@ -1045,7 +1045,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1060,7 +1060,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_first.v4.b64 {%0, %1, "
         "%2, %3}, [%4]; }"
@@ -1079,7 +1079,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1094,7 +1094,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b16 %0, "
         "[%1]; }"
@@ -1103,7 +1103,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b32 %0, "
         "[%1]; }"
@@ -1112,7 +1112,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b64 %0, "
         "[%1]; }"
@@ -1121,7 +1121,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1136,7 +1136,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_first.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1155,7 +1155,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1170,7 +1170,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b16 "
         "%0, [%1], %2; }"
@@ -1179,7 +1179,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b32 "
         "%0, [%1], %2; }"
@@ -1188,7 +1188,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b64 "
         "%0, [%1], %2; }"
@@ -1197,7 +1197,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1212,7 +1212,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1231,7 +1231,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1246,7 +1246,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
@@ -1255,7 +1255,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
@@ -1264,7 +1264,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
@@ -1273,7 +1273,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1288,7 +1288,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1307,7 +1307,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1322,7 +1322,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.b16 %0, [%1]; }"
       : "+h"(d)
@@ -1330,7 +1330,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.b32 %0, [%1]; }"
       : "+r"(d)
@@ -1338,7 +1338,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.b64 %0, [%1]; }"
       : "+l"(d)
@@ -1346,7 +1346,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1361,7 +1361,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_last.v4.b64 {%0, %1, %2, "
         "%3}, [%4]; }"
@@ -1380,7 +1380,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1395,7 +1395,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b16 %0, "
         "[%1]; }"
@@ -1404,7 +1404,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b32 %0, "
         "[%1]; }"
@@ -1413,7 +1413,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b64 %0, "
         "[%1]; }"
@@ -1422,7 +1422,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1437,7 +1437,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_last.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1456,7 +1456,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1471,7 +1471,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b16 "
         "%0, [%1], %2; }"
@@ -1480,7 +1480,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b32 "
         "%0, [%1], %2; }"
@@ -1489,7 +1489,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b64 "
         "%0, [%1], %2; }"
@@ -1498,7 +1498,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1513,7 +1513,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1532,7 +1532,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1547,7 +1547,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
@@ -1556,7 +1556,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
@@ -1565,7 +1565,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
@@ -1574,7 +1574,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1589,7 +1589,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1608,7 +1608,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1623,7 +1623,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.b16 %0, [%1]; }"
       : "+h"(d)
@@ -1631,7 +1631,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.b32 %0, [%1]; }"
       : "+r"(d)
@@ -1639,7 +1639,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.b64 %0, [%1]; }"
       : "+l"(d)
@@ -1647,7 +1647,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1662,7 +1662,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(G
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::no_allocate.v4.b64 {%0, %1, "
         "%2, %3}, [%4]; }"
@@ -1681,7 +1681,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1696,7 +1696,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b16 %0, "
         "[%1]; }"
@@ -1705,7 +1705,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b32 %0, "
         "[%1]; }"
@@ -1714,7 +1714,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b64 %0, "
         "[%1]; }"
@@ -1723,7 +1723,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1738,7 +1738,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::no_allocate.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1757,7 +1757,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1772,7 +1772,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b16 "
         "%0, [%1], %2; }"
@@ -1781,7 +1781,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b32 "
         "%0, [%1], %2; }"
@@ -1790,7 +1790,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b64 "
         "%0, [%1], %2; }"
@@ -1799,7 +1799,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1814,7 +1814,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1833,7 +1833,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1848,7 +1848,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
@@ -1857,7 +1857,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
@@ -1866,7 +1866,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
@@ -1875,7 +1875,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1890,7 +1890,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1914,9 +1914,9 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(Guard guard, sem_t<Sem>, scope
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -1931,7 +1931,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(Guard guard, sem_t<Sem>, scope
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_9fc714(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_9fc714(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
@@ -1946,7 +1946,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(Guard guard, sem_t<Sem>, scope
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_3ce7a5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_3ce7a5(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -1961,7 +1961,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(Guard guard, sem_t<Sem>, scope
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_534566(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_534566(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 ".local" M1 ".s8 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2017,10 +2017,10 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_CHECK(if constexpr (((Space == dot_space::none && PrefetchSizeHint != dot_prefetch_size::none) ||
-        (Space == dot_space::global))) if (detail::bit(guard)) detail::checks::ld_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+        (Space == dot_space::global))) if (detail::bit(guard)) ld_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::ld_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) ld_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2035,7 +2035,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_d5e9c8(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2050,7 +2050,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e95ee9(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2065,7 +2065,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_69b40e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_69b40e(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld" M0 ".local" M1 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2080,7 +2080,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::constant) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.const" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2095,7 +2095,7 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scop
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::param) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_e69c24(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_e69c24(addr));
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::if_false<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b32 widened;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "ld.param" M0 ".s16 widened, [%1];\n\t" "prmt.b32 %0, widened, 0, 0x3210;\n\t" "skip:\n\t" "}" : "+r"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
@@ -2288,35 +2288,35 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Gu
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(Guard guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_mmio_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_mmio_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")

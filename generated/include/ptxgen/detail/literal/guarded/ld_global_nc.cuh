@@ -13,42 +13,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(Guard guard, 
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.v4.b64
@@ -75,56 +75,56 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(bool guard, space_t<Space>, DType
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.v4.b64
@@ -136,7 +136,7 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(bool guard, space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.v8.b32
@@ -166,42 +166,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.L2::cache_hint.v4.b64
@@ -230,56 +230,56 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(bool guard, space_t
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.L2::cache_hint.v4.b64
@@ -292,7 +292,7 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(bool guard, space_t
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     // Such as ld.global.nc.L2::cache_hint.v8.b32
@@ -316,7 +316,7 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(bool guard, space_t
 template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -331,7 +331,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L2::256B.b16 %0, [%1]; }"
       : "+h"(d)
@@ -339,7 +339,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L2::256B.b32 %0, [%1]; }"
       : "+r"(d)
@@ -347,7 +347,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L2::256B.b64 %0, [%1]; }"
       : "+l"(d)
@@ -355,7 +355,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -370,7 +370,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, "
         "%3}, [%4]; }"
@@ -389,7 +389,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -404,7 +404,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b16 %0, "
         "[%1], %2; }"
@@ -413,7 +413,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b32 %0, "
         "[%1], %2; }"
@@ -422,7 +422,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b64 %0, "
         "[%1], %2; }"
@@ -431,7 +431,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -446,7 +446,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4], %5; }"
@@ -465,7 +465,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -480,7 +480,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.b16 %0, [%1]; }"
       : "+h"(d)
@@ -488,7 +488,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.b32 %0, [%1]; }"
       : "+r"(d)
@@ -496,7 +496,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.b64 %0, [%1]; }"
       : "+l"(d)
@@ -504,7 +504,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -519,7 +519,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_first.v4.b64 {%0, %1, "
         "%2, %3}, [%4]; }"
@@ -538,7 +538,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -553,7 +553,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b16 "
         "%0, [%1]; }"
@@ -562,7 +562,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b32 "
         "%0, [%1]; }"
@@ -571,7 +571,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b64 "
         "%0, [%1]; }"
@@ -580,7 +580,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -595,7 +595,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -614,7 +614,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -629,7 +629,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2; }"
@@ -638,7 +638,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2; }"
@@ -647,7 +647,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2; }"
@@ -656,7 +656,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -671,7 +671,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -690,7 +690,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -705,7 +705,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
@@ -714,7 +714,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
@@ -723,7 +723,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
@@ -732,7 +732,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -747,7 +747,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -766,7 +766,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -781,7 +781,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.b16 %0, [%1]; }"
       : "+h"(d)
@@ -789,7 +789,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.b32 %0, [%1]; }"
       : "+r"(d)
@@ -797,7 +797,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.b64 %0, [%1]; }"
       : "+l"(d)
@@ -805,7 +805,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -820,7 +820,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_last.v4.b64 {%0, %1, "
         "%2, %3}, [%4]; }"
@@ -839,7 +839,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -854,7 +854,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b16 %0, "
         "[%1]; }"
@@ -863,7 +863,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b32 %0, "
         "[%1]; }"
@@ -872,7 +872,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b64 %0, "
         "[%1]; }"
@@ -881,7 +881,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -896,7 +896,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -915,7 +915,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -930,7 +930,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2; }"
@@ -939,7 +939,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2; }"
@@ -948,7 +948,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2; }"
@@ -957,7 +957,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -972,7 +972,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -991,7 +991,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1006,7 +1006,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
@@ -1015,7 +1015,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
@@ -1024,7 +1024,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
@@ -1033,7 +1033,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1048,7 +1048,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1067,7 +1067,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1082,7 +1082,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.b16 %0, [%1]; }"
       : "+h"(d)
@@ -1090,7 +1090,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.b32 %0, [%1]; }"
       : "+r"(d)
@@ -1098,7 +1098,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.b64 %0, [%1]; }"
       : "+l"(d)
@@ -1106,7 +1106,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1121,7 +1121,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, "
         "%2, %3}, [%4]; }"
@@ -1140,7 +1140,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_written_out_1(Guard guard, space_t<Space>,
     AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1155,7 +1155,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b16 "
         "%0, [%1]; }"
@@ -1164,7 +1164,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b32 "
         "%0, [%1]; }"
@@ -1173,7 +1173,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b64 "
         "%0, [%1]; }"
@@ -1182,7 +1182,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1197,7 +1197,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1216,7 +1216,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1231,7 +1231,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2; }"
@@ -1240,7 +1240,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2; }"
@@ -1249,7 +1249,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2; }"
@@ -1258,7 +1258,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1273,7 +1273,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
@@ -1292,7 +1292,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(Guard guard,
     space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_dd6019(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -1307,7 +1307,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_30c585(addr));
     auto d = detail::if_false<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
@@ -1316,7 +1316,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
@@ -1325,7 +1325,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
@@ -1334,7 +1334,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_962c1c(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -1349,7 +1349,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::ld_global_nc_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) ld_global_nc_8fad2d(addr));
     auto d = detail::if_false<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"

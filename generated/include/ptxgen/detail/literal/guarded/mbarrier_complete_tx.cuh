@@ -8,26 +8,26 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void guarded_mbarrier_complete_tx_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     AddrPtr addr, uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_complete_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_complete_tx_cdf4bb(addr, bytes));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx" M0 M1 ".shared::cta.b64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_COMPLETE_TX_FORMS_1("mbarrier.complete_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_complete_tx_afa835(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_complete_tx_afa835(addr, bytes));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx" M0 M1 ".shared::cluster.b64 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_COMPLETE_TX_FORMS_1("mbarrier.complete_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_complete_tx_560d3e(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_complete_tx_560d3e(addr, bytes));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx" M0 M1 ".b64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_COMPLETE_TX_FORMS_1("mbarrier.complete_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::none) {
-    PTXGEN_EXPECT_IF(detail::bit(guard), bytes, "mbarrier.complete_tx: bytes must be below 1048576", bytes < 1048576);
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::mbarrier_complete_tx_cdf4bb(addr, bytes));
+    PTXGEN_EXPECT(bytes, mbarrier_complete_tx_23ec34(bytes, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) mbarrier_complete_tx_cdf4bb(addr, bytes));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx.shared::cta.b64 [%0], "
         "%1; }"
       :

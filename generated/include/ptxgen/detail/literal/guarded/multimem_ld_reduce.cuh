@@ -9,7 +9,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
     op_t<Op>, AddrPtr addr) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".u32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -17,42 +17,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".s32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.u64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.f32 %0, [%1]; }" : "+f"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.f64 %0, [%1]; }" : "+d"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".u64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_3("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".s64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_3("multimem.ld_reduce")
@@ -60,7 +60,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto d = detail::if_false<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
@@ -68,7 +68,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto d = detail::if_false<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
@@ -87,12 +87,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     float (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.v2.f32 {%0, %1}, [%2]; }" : "+f"(d[0]), "+f"(d[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.v4.f32 {%0, %1, %2, %3}, [%4]; }" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
@@ -139,14 +139,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -196,14 +196,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -221,21 +221,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -253,21 +253,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -296,14 +296,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -332,14 +332,14 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -357,21 +357,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -389,21 +389,21 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, i
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>,
     op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_2abc0f(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_1e4f1b(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::multimem_ld_reduce_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) multimem_ld_reduce_962c1c(addr));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")

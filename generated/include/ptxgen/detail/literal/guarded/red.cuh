@@ -10,33 +10,33 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".u32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".s32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.u64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -51,9 +51,9 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD_IF_ALLOWED(addr));
@@ -68,9 +68,9 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -94,9 +94,9 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -120,67 +120,67 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".u32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".s32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.u64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.f32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.f64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".u64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".s64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster.add.u64 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -192,7 +192,7 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -204,7 +204,7 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -226,7 +226,7 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
     }
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -249,18 +249,18 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c816ba(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -293,25 +293,25 @@ PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Sco
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".b32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".b64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_c7d477(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -349,12 +349,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.v2.f32 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 ".add.v4.f32 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
@@ -370,50 +370,50 @@ PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_8(bool guard, sem_t<Sem
     op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.u32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.s32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.L2::cache_hint.u64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.L2::cache_hint.f32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.L2::cache_hint.f64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.u64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.b64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
@@ -428,12 +428,12 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 ".add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 ".add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
@@ -448,19 +448,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
     AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.noftz.f16 [%0], %1; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_d5e9c8(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.noftz.f16 [%0], %1; }" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_e95ee9(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster.add.noftz.f16 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
@@ -473,19 +473,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -501,9 +501,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -517,12 +517,12 @@ PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_8(bool guard, sem_t<Sem>,
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.noftz.f16x2 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f16x2 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -541,13 +541,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -563,19 +563,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e69c24(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.noftz.bf16 [%0], %1; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_d5e9c8(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.noftz.bf16 [%0], %1; }" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_e95ee9(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster.add.noftz.bf16 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
@@ -588,19 +588,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -616,9 +616,9 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::red_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_fce5ae(addr));
-    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) detail::checks::red_b6b64e(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) red_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::none) if (detail::bit(guard)) red_b6b64e(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       PTXGEN_CHECK(if (detail::bit(guard)) PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC_IF_ALLOWED(addr));
@@ -632,12 +632,12 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_8(bool guard, sem_t<Sem>
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_cf9042(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.noftz.bf16x2 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_f32763(addr));
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.bf16x2 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -656,13 +656,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -686,19 +686,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -722,13 +722,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -752,19 +752,19 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_2ddba4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_2ddba4(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
@@ -788,13 +788,13 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op O
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
     space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_55c738(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_55c738(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_056871(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_056871(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")

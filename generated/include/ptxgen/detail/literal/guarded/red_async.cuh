@@ -10,20 +10,20 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_1("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_2("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -33,20 +33,20 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_238491(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2]; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_1("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_238491(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2]; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_2("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_288582(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_288582(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -55,7 +55,7 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_288582(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_288582(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -74,19 +74,19 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_1("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_2("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_abb77f(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_abb77f(addr, barrier));
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
@@ -105,21 +105,21 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
       Scope == dot_scope::cluster && Space == dot_space::generic &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_238491(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_238491(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2]; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
       Scope == dot_scope::none && Space == dot_space::none &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::red_async_187c8b(addr, barrier));
+    PTXGEN_CHECK(if (detail::bit(guard)) red_async_187c8b(addr, barrier));
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM

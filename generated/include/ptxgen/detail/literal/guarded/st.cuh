@@ -12,106 +12,106 @@ PTXGEN_DEVICE void guarded_st_written_out_11(bool guard, sem_t<Sem>, scope_t<Sco
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 M2 M3 M4 ".b16 [%0], %1; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 M2 M3 M4 ".b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 M2 M3 M4 ".b64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_9fc714(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_9fc714(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_d5e9c8(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared" M2 ".b16 [%0], %1; }" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_cf9042(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared" M2 ".b32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_fb6356(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared" M2 ".b64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_5ff41d(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ce7a5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3ce7a5(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_e95ee9(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".b16 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_f32763(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_c7d477(addr));
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3ad8f4(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
     // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
@@ -125,27 +125,27 @@ PTXGEN_DEVICE void guarded_st_written_out_11(bool guard, sem_t<Sem>, scope_t<Sco
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_534566(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_534566(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 ".local" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_69b40e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_69b40e(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 ".local" M1 ".b16 [%0], %1; }" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_73cd84(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_73cd84(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 ".local" M1 ".b32 [%0], %1; }" : : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_473e90(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_473e90(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 ".local" M1 ".b64 [%0], %1; }" : : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_802fc5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_802fc5(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 ".local" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
@@ -166,177 +166,177 @@ PTXGEN_DEVICE void guarded_st_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e69c24(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_e69c24(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".v2.b16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".v2.b32 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".v2.b64 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fce5ae(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_fce5ae(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c816ba(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_c816ba(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 M2 M3 M4 ".v4.b16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) detail::checks::st_dd6019(addr));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3e693b(addr));
+    PTXGEN_CHECK(if constexpr (Space == dot_space::global) if (detail::bit(guard)) st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3e693b(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 M2 M3 M4 ".v4.b32 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_d5e9c8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_d5e9c8(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_cf9042(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared" M2 ".v2.b16 [%0], {%1, %2}; }" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_fb6356(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared" M2 ".v2.b32 [%0], {%1, %2}; }" : : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_5ff41d(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared" M2 ".v2.b64 [%0], {%1, %2}; }" : : "r"(detail::as_shared(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_cf9042(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_cf9042(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_fb6356(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_fb6356(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 ".shared" M2 ".v4.b16 [%0], {%1, %2, %3, %4}; }" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_5ff41d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_5ff41d(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 ".shared" M2 ".v4.b32 [%0], {%1, %2, %3, %4}; }" : : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_e95ee9(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_e95ee9(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_f32763(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v2.b16 [%0], {%1, %2}; }" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_c7d477(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v2.b32 [%0], {%1, %2}; }" : : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3ad8f4(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v2.b64 [%0], {%1, %2}; }" : : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_f32763(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_f32763(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_c7d477(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_c7d477(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v4.b16 [%0], {%1, %2, %3, %4}; }" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_3ad8f4(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_3ad8f4(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v4.b32 [%0], {%1, %2, %3, %4}; }" : : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     // Such as st.v4.b64, st.global.v4.b64, st.volatile.v4.b64, st.relaxed.cta.v4.b64, st.relaxed.cluster.v4.b64,
@@ -351,9 +351,9 @@ PTXGEN_DEVICE void guarded_st_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
     PTXGEN_CHECK(if constexpr (detail::in<Sem, dot_sem::relaxed, dot_sem::release> &&
-        Space == dot_space::none) if (detail::bit(guard)) detail::checks::st_b6b64e(addr));
+        Space == dot_space::none) if (detail::bit(guard)) st_b6b64e(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     // Such as st.v8.b32, st.global.v8.b32, st.volatile.v8.b32, st.relaxed.cta.v8.b32, st.relaxed.cluster.v8.b32,
@@ -369,49 +369,49 @@ PTXGEN_DEVICE void guarded_st_written_out_12(bool guard, sem_t<Sem>, scope_t<Sco
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_69b40e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_69b40e(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 ".local" M1 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_73cd84(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_73cd84(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 ".local" M1 ".v2.b16 [%0], {%1, %2}; }" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_473e90(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_473e90(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 ".local" M1 ".v2.b32 [%0], {%1, %2}; }" : : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_802fc5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_802fc5(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 ".local" M1 ".v2.b64 [%0], {%1, %2}; }" : : "l"(detail::as_local(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_73cd84(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_73cd84(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 ".local" M1 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_473e90(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_473e90(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 ".local" M1 ".v4.b16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_802fc5(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_802fc5(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 ".local" M1 ".v4.b32 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
@@ -431,33 +431,33 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_7(bool guard, sem_t<Sem>
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_dd6019(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b8 [%0], value_, %2;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b16 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b128 [%0], value_, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
     // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
@@ -488,55 +488,55 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_30c585(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b32 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b64 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_2abc0f(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_1e4f1b(addr));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_962c1c(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     // Such as st.L2::cache_hint.v4.b64, st.global.L2::cache_hint.v4.b64, st.relaxed.cta.L2::cache_hint.v4.b64,
@@ -551,7 +551,7 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_8fad2d(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_8fad2d(addr));
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     // Such as st.L2::cache_hint.v8.b32, st.global.L2::cache_hint.v8.b32, st.relaxed.cta.L2::cache_hint.v8.b32,
@@ -580,27 +580,27 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void guarded_st_mmio_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
     detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_dd6019(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_dd6019(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_30c585(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_30c585(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio" M0 ".sys" M1 ".b16 [%0], %1; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_2abc0f(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_2abc0f(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio" M0 ".sys" M1 ".b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_1e4f1b(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_1e4f1b(addr));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio" M0 ".sys" M1 ".b64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::st_mmio_962c1c(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) st_mmio_962c1c(addr));
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st.mmio" M0 ".sys" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")

@@ -16,21 +16,21 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(bool guard, DType& d, uint64_
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b16" M1 " %0, [%1, {%2}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b32" M1 " %0, [%1, {%2}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b64" M1 " %0, [%1, {%2}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -49,21 +49,21 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -81,7 +81,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -99,14 +99,14 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -124,7 +124,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -160,21 +160,21 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(bool guard, DType& d, uint64_
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b16" M1 " %0, [%1, {%2, %3}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b32" M1 " %0, [%1, {%2, %3}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b64" M1 " %0, [%1, {%2, %3}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -193,21 +193,21 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -225,7 +225,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -243,14 +243,14 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -304,21 +304,21 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(bool guard, DType& d, uint64_
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -337,21 +337,21 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_8e7205(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -369,7 +369,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -387,14 +387,14 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_940b8f(coords[0]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a0f89b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -412,7 +412,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_4e118b(coords[0]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -448,21 +448,21 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(bool guard, DType& d, uint64
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b16" M1 " %0, [%1, {%2, %3}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b32" M1 " %0, [%1, {%2, %3}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b64" M1 " %0, [%1, {%2, %3}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -481,21 +481,21 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -513,7 +513,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -531,14 +531,14 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -556,7 +556,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -592,21 +592,21 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(bool guard, DType& d, uint64
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto d_reg = detail::to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto d_reg = detail::to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
     auto d_reg = detail::to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}]; }" : "+l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
@@ -625,21 +625,21 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_864a57(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -657,7 +657,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
@@ -675,14 +675,14 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_9c33dd(coords[1]));
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_a8c0c9(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
@@ -700,7 +700,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCoun
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::suld_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) suld_b_d5296b(coords[1]));
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);

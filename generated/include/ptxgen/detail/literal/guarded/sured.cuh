@@ -9,27 +9,27 @@ PTXGEN_DEVICE void guarded_sured_b_1d_written_out_1(bool guard, op_t<Op>, uint64
     ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b" M0 ".1d.u32" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b" M0 ".1d.s32" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b" M0 ".1d.u64" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b" M0 ".1d.s64" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b" M0 ".1d.b32" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
@@ -45,27 +45,27 @@ PTXGEN_DEVICE void guarded_sured_b_2d_written_out_1(bool guard, op_t<Op>, uint64
     ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b" M0 ".2d.u32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b" M0 ".2d.s32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b" M0 ".2d.u64" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b" M0 ".2d.s64" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
@@ -81,27 +81,27 @@ PTXGEN_DEVICE void guarded_sured_b_3d_written_out_1(bool guard, op_t<Op>, uint64
     ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b" M0 ".3d.u32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b" M0 ".3d.s32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b" M0 ".3d.u64" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_1("sured")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b" M0 ".3d.s64" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sured_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sured_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM

@@ -14,17 +14,17 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(bool guard, uint64_t surface,
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d" M0 ".b16" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d" M0 ".b32" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d" M0 ".b64" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -41,43 +41,43 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(bool guard, uint64_t surface,
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -99,17 +99,17 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(bool guard, uint64_t surface,
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d" M0 ".b16" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d" M0 ".b32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d" M0 ".b64" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -126,43 +126,43 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(bool guard, uint64_t surface,
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -184,17 +184,17 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(bool guard, uint64_t surface,
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -211,43 +211,43 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(bool guard, uint64_t surface,
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_8e7205(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_8e7205(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_940b8f(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_940b8f(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a0f89b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a0f89b(coords[0]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_4e118b(coords[0]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_4e118b(coords[0]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -269,17 +269,17 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(bool guard, uint64_t surface
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d" M0 ".b16" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d" M0 ".b32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d" M0 ".b64" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -296,43 +296,43 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(bool guard, uint64_t surface
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
@@ -354,17 +354,17 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(bool guard, uint64_t surface
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
@@ -381,43 +381,43 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(bool guard, uint64_t surface
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_864a57(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_864a57(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_9c33dd(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_9c33dd(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_a8c0c9(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_a8c0c9(coords[1]));
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::sust_b_d5296b(coords[1]));
+    PTXGEN_CHECK(if (detail::bit(guard)) sust_b_d5296b(coords[1]));
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")

@@ -9,7 +9,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -19,7 +19,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -29,7 +29,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -39,7 +39,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -79,10 +79,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -92,10 +90,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -105,10 +101,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -118,10 +112,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -131,10 +123,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -144,10 +134,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -167,7 +155,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
         "{%0}, [%1]; }"
@@ -177,7 +165,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
         "{%0}, [%1]; }"
@@ -187,7 +175,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1]; }"
@@ -197,7 +185,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1]; }"
@@ -207,7 +195,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1]; }"
@@ -217,7 +205,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1]; }"
@@ -237,7 +225,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -247,7 +235,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -257,7 +245,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -267,7 +255,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -277,7 +265,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -287,7 +275,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -307,7 +295,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -317,7 +305,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -327,7 +315,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -337,7 +325,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -347,7 +335,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -357,7 +345,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -377,10 +365,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -390,10 +376,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -403,10 +387,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -416,10 +398,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -429,10 +409,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -442,10 +420,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -465,7 +441,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
         "{%0}, [%1]; }"
@@ -475,7 +451,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
         "{%0}, [%1]; }"
@@ -485,7 +461,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1]; }"
@@ -495,7 +471,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1]; }"
@@ -505,7 +481,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1]; }"
@@ -515,7 +491,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1]; }"
@@ -535,7 +511,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -545,7 +521,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -555,7 +531,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -565,7 +541,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -575,7 +551,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -585,7 +561,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -605,7 +581,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -615,7 +591,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -625,7 +601,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -635,7 +611,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -645,7 +621,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -655,7 +631,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -675,10 +651,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -688,10 +662,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -701,10 +673,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -714,10 +684,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -727,10 +695,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -740,10 +706,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -763,7 +727,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -773,7 +737,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -783,7 +747,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -793,7 +757,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -803,7 +767,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -813,7 +777,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -833,7 +797,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
         "{%0}, [%1]; }"
@@ -843,7 +807,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
         "{%0}, [%1]; }"
@@ -853,7 +817,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1]; }"
@@ -863,7 +827,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1]; }"
@@ -873,7 +837,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1]; }"
@@ -883,7 +847,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
@@ -903,7 +867,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2]; }"
@@ -913,7 +877,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_6a1c7e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_6a1c7e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2]; }"
@@ -923,7 +887,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
@@ -933,7 +897,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_dba2fc(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_dba2fc(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
@@ -943,7 +907,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
@@ -953,7 +917,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ce6a6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ce6a6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
@@ -973,10 +937,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
         "{%0, %1}, [%2], %3; }"
@@ -986,10 +948,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fe37c4(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fe37c4(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
         "{%0, %1}, [%2], %3; }"
@@ -999,10 +959,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
@@ -1012,10 +970,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_02660b(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_02660b(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
@@ -1025,10 +981,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
@@ -1038,10 +992,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, s
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be a multiple of 8", stride % 8 == 0);
-    PTXGEN_EXPECT_IF(detail::bit(guard), stride, "wmma.load: stride must be 0, or else stride must be at least 16",
-        (stride == 0) || (stride >= 16));
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_7ca813(addr, stride));
+    PTXGEN_EXPECT(stride, wmma_load_3e579f(stride, detail::bit(guard)));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_7ca813(addr, stride));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
@@ -1061,7 +1013,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1071,7 +1023,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
         "{%0, %1, %2, %3}, [%4]; }"
@@ -1081,7 +1033,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -1091,7 +1043,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -1101,7 +1053,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
@@ -1111,7 +1063,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
@@ -1131,7 +1083,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
         "{%0}, [%1]; }"
@@ -1141,7 +1093,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_5eef6a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_5eef6a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
         "{%0}, [%1]; }"
@@ -1151,7 +1103,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1]; }"
@@ -1161,7 +1113,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_ef51e8(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_ef51e8(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1]; }"
@@ -1171,7 +1123,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1]; }"
@@ -1181,7 +1133,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, sp
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_fa997e(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_fa997e(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
@@ -1200,7 +1152,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1210,7 +1162,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1220,7 +1172,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1230,7 +1182,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1240,7 +1192,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1250,7 +1202,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1270,7 +1222,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1280,7 +1232,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1290,7 +1242,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1300,7 +1252,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1310,7 +1262,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1320,7 +1272,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1340,7 +1292,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1350,7 +1302,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1360,7 +1312,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1370,7 +1322,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1380,7 +1332,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1390,7 +1342,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1410,7 +1362,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1420,7 +1372,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1430,7 +1382,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1440,7 +1392,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1450,7 +1402,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1460,7 +1412,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, s
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1480,7 +1432,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1490,7 +1442,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1500,7 +1452,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1510,7 +1462,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1520,7 +1472,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1530,7 +1482,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1550,7 +1502,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
     AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1560,7 +1512,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_becd98(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1570,7 +1522,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1580,7 +1532,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_0a9e2a(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1590,7 +1542,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
@@ -1600,7 +1552,7 @@ PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, sp
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_load_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_load_28bd93(addr));
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"

@@ -8,7 +8,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -17,7 +17,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, 
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, 
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, 
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, 
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, 
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -72,7 +72,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -81,7 +81,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -90,7 +90,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -108,7 +108,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -136,7 +136,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -145,7 +145,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -154,7 +154,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -163,7 +163,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -172,7 +172,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -200,7 +200,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -209,7 +209,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, 
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -218,7 +218,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, 
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -227,7 +227,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, 
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -236,7 +236,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, 
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -245,7 +245,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, 
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -264,7 +264,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -273,7 +273,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -282,7 +282,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -291,7 +291,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -300,7 +300,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -309,7 +309,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -328,7 +328,7 @@ template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
     const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -337,7 +337,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_becd98(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_becd98(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -346,7 +346,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -355,7 +355,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_0a9e2a(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_0a9e2a(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -364,7 +364,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, s
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
@@ -373,7 +373,7 @@ PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, s
         "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_CHECK(if (detail::bit(guard)) detail::checks::wmma_store_d_28bd93(addr));
+    PTXGEN_CHECK(if (detail::bit(guard)) wmma_store_d_28bd93(addr));
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
