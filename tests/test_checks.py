@@ -1,5 +1,6 @@
 """What compilers, ptxas and the other tools make of expectations. tests/gpu/test_checked.py runs the checked build."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -35,8 +36,8 @@ CONSTANTS = [
         "cp.async: valid must be from 0 to size",
     ),
     (
-        "struct bits { unsigned all; }; tensormap_replace_rank(space_global, p, bits{4})",
-        "struct bits { unsigned all; }; tensormap_replace_rank(space_global, p, bits{5})",
+        "struct bits { const unsigned all; }; tensormap_replace_rank(space_global, p, bits{4})",
+        "struct bits { const unsigned all; }; tensormap_replace_rank(space_global, p, bits{5})",
         "tensormap.replace.tile: value must be at most 4",
     ),
     (
@@ -162,6 +163,7 @@ def test_by_a_setting_plain_functions_refuse_constants_and_check_as_they_run(tmp
             "ptx.sust_b_2d(u64, (3, 4), u32, bounds='trap')",
             r"coords\[0\] is 3",
         ),
+        ("ptx.sust_b_1d(u64, 4, u32, bounds='trap')", "ptx.sust_b_1d(u64, 3, u32, bounds='trap')", r"\[0\] is 3"),
         ("ptx.createpolicy_fractional_L2_evict_last(0.5)", "ptx.createpolicy_fractional_L2_evict_last(1.5)", "is 1.5"),
     ],
 )
@@ -315,3 +317,9 @@ def test_show_lists_the_expectations():
         "  - count must be from 1 to 511, in the forms with layout=layout::v1.\n"
         in ptxgen("show", "mbarrier.init").stdout
     )
+
+
+def test_context_has_what_a_form_expects_and_waits_for():
+    form = json.loads(ptxgen("context", "mbarrier.test_wait").stdout)["instruction"]["forms"][0]
+    assert "addr must be aligned to 8 bytes" in [test["sentence"] for test in form["expectations"]]
+    assert [(one["name"], one["notation"]) for one in form["watch"]["shown"]] == [("addr", "hex"), ("state", "hex")]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ptxgen.core.expectations import LowBits, broken, elements
+from ptxgen.core.expectations import broken, elements
+from ptxgen.core.expects_values import LowBits
 from tests import specs
 
 COPY = """
@@ -15,10 +16,13 @@ operands:
   size: u32 -- How much.
   step: s32 -- How far.
   done: out pred -- Whether.
+  rate: f32
+  scale: f16
+  total: u64
 expects:
   - {test}
 variants:
-  - syntax: move{{.<vec>}} done, [dst], data, size, step
+  - syntax: move{{.<vec>}} done, [dst], data, size, step, rate, scale, total
 """
 
 
@@ -50,8 +54,14 @@ def expectations(folder, test):
          {"step": -1}, {"step": -3}, {}),
         ("size >> laneid & 1", "size must include the caller's lane", "(size >> laneid) & 1",
          {"size": 4, "laneid": 2}, {"size": 0}, {"size": 4}),
-        ("size + step <= 32", "size + step must be at most 32", "((0ll + size) + step) <= 32",
+        ("size + step <= 32", "size + step must be at most 32", "((0ll + size) + (0ll + step)) <= 32",
          {"size": 33, "step": -1}, {"size": -1, "step": 1}, {"size": 40}),
+        ("step < size", "step must be below size", "(0ll + step) < size",
+         {"step": -1, "size": 5}, {"step": 5, "size": 5}, {"step": 1}),
+        ("size >> 40 == 0 and size > 1", "size >> 40 == 0 and size > 1 must hold",
+         "(((0ll + size) >> 40) == 0) && (size > 1)", {"size": 5}, {"size": 1}, {}),
+        ("rate <= 0.1", "rate must be at most 0.10000000149011612", "rate <= 0.10000000149011612",
+         {"rate": 0.1000000016}, {"rate": 0.11}, {}),
         ("size <= 8 or sm == 90", "size must be at most 8, or else sm must be 90", "(size <= 8) || (sm == 90)",
          {"size": 8}, {"size": 9, "sm": 80}, {"size": 9}),
         ("not in_local(dst)", "dst must not point into local memory", "!in_local(dst)",
@@ -61,7 +71,7 @@ def expectations(folder, test):
 def test_one_test_gives_a_sentence_a_condition_and_a_verdict(tmp_path, test, sentence, condition, good, bad, open_):
     (found,) = expectations(tmp_path, test)[0]
     assert found.sentence == sentence
-    assert found.condition({name: name for name in ("dst", "size", "step", "laneid", "sm")}) == condition
+    assert found.condition({name: name for name in ("dst", "size", "step", "rate", "laneid", "sm")}) == condition
     assert [found.holds(known) for known in (good, bad, open_)] == [True, False, None]
     assert [broken([found], known) for known in (good, bad, open_)] == [[], [found], []]
 
@@ -92,8 +102,14 @@ def test_a_test_of_a_vector_is_one_for_each_element(tmp_path):
         ("done == 1", "a test can read only inputs"),
         ("data > 0 if vec", "data is a vector; write data[0] for one element, or data[i] for each"),
         ("data[2] > 0 if vec", "a form has no data[2]"),
-        ("size[i] > 0", "a form has no size[i]"),
-        ("data[size] > 0 if vec", "a test has only numbers, names, operators and comparisons"),
+        ("size[i] > 0", "size is no vector"),
+        ("data[size] > 0 if vec", "the index must be a number from 0, or i"),
+        ("scale <= 1.0", "scale is of type f16"),
+        ("sm >= 90", "'requires' for targets"),
+        ("size >> step == 0", "the shift must be laneid, or a number or immediate from 0 to 63"),
+        ("size << -1 == 0", "the shift must be"),
+        ("step < total", "total is unsigned and has 64 bits"),
+        ("total - 16 >= size", "total is unsigned and has 64 bits"),
         ("in_shared(size)", "in_shared(size) has no value here"),
         ("size % 0 == 0", "the divisor must be a positive number"),
         ("size < 9**9**9", "is no number of 64 bits"),
@@ -104,7 +120,7 @@ def test_a_test_of_a_vector_is_one_for_each_element(tmp_path):
 )
 def test_a_mistake_is_reported_at_its_line(tmp_path, test, message):
     (error,) = specs.errors(tmp_path, move=spec(test))
-    assert error.startswith("move.yaml:14:") and message in error
+    assert error.startswith("move.yaml:17:") and message in error
 
 
 def test_a_variant_without_the_modifier_does_not_lose_the_test_in_silence(tmp_path):

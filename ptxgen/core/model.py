@@ -14,6 +14,7 @@ from .conditions import Condition, Row, Test
 from .derived import Lookup, Pattern
 from .errors import Invalid, Location, Problem, located
 from .expectations import Expectation, Stated
+from .expects_syntax import SURROUNDINGS
 from .gates import Gate, Version
 from .lines import Line, Open, Part, Ref
 from .operands import MAX_REGISTERS, Declaration, Operand
@@ -192,7 +193,7 @@ class Variant:
         names = {name for entry in self.expects for name in (*entry.names, *(term.name for term in entry.when.terms))}
         # A form that lacks an operand of a test does not have the test. To lack a modifier of it is an error.
         measured = (name for entry in self.expects for name in entry.measured)
-        others = {*expectations.SURROUNDINGS, *self.product.columns, *measured} - self.declarations.keys()
+        others = {*SURROUNDINGS, *self.product.columns, *measured} - self.declarations.keys()
 
         resolved: dict[tuple[object, ...], list[Expectation]] = {}  # by an entry, and by what its names stand for
 

@@ -17,9 +17,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from ptxgen.core import expectations
 from ptxgen.core.conditions import Row
 from ptxgen.core.expectations import Element, Expectation
+from ptxgen.core.expects_syntax import LANE, TARGET, WARPS, WHOLE_WARP
 from ptxgen.core.model import Variant
 from ptxgen.core.operands import Operand
 from ptxgen.core.waits import Wait
@@ -29,7 +29,7 @@ from ptxgen.spelling import names
 
 _EACH = "element_"  # the variable of a loop over a vector
 # The functions of templates/cuda/checks.j2 that give the surroundings.
-_SURROUNDINGS = {name: f"checks::{name}()" for name in (expectations.LANE, expectations.WARPS, expectations.WHOLE_WARP)}
+_SURROUNDINGS = {name: f"checks::{name}()" for name in (LANE, WARPS, WHOLE_WARP)}
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _value_check(
 ) -> ValueCheck:
     opcode = short_opcode(case.leaf.variant)
     values = {name: _typed(operand, statement) for name, operand in _operands(expected).items()}
-    values[expectations.TARGET] = f"{macro}_SM"
+    values[TARGET] = f"{macro}_SM"
 
     def call(chosen: Sequence[Expectation]) -> CheckerCall:
         return CheckerCall(_checker(opcode, tuple(chosen), macro), tuple(values[name] for name in _operands(chosen)))
@@ -171,7 +171,7 @@ def _checker(opcode: str, expected: tuple[Expectation, ...], macro: str) -> Chec
     variables = {name: names.variable(name.replace("[", "_").removesuffix("]")) for name in operands}
     types = ("checks::address" if operand.space else _scalar(operand) for operand in operands.values())
     parameters = tuple(f"{type_} {name}" for type_, name in zip(types, variables.values(), strict=True))
-    values = {expectations.TARGET: f"{macro}_SM", **variables}
+    values = {TARGET: f"{macro}_SM", **variables}
     tests = tuple(test(expectation, opcode, values) for expectation in expected)
     digest = zlib.crc32(repr((parameters, [expectation.test for expectation in expected])).encode()) % 16**6
     return Checker(f"{opcode.replace('::', '_').replace('.', '_')}_{digest:06x}", parameters, tests)
@@ -181,7 +181,7 @@ def test(expectation: Expectation, opcode: str, values: Mapping[str, str]) -> Te
     """`values` has a `checks::address` for each address, and a number for each other operand and for `sm`."""
     condition = expectation.condition({**_SURROUNDINGS, **values})
     variable = values[expectation.inputs[0].name] if expectation.inputs else ""
-    are_masks = expectations.LANE in expectation.test
+    are_masks = LANE in expectation.test
     shown = tuple(_shown(operand, values, are_masks) for operand in expectation.operands)
     return Test(opcode, expectation.sentence, condition, expectation.is_about_numbers, variable, shown)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ptxgen.core.expectations import SURROUNDINGS, Expectation, broken, elements
+from ptxgen.core.expectations import Expectation, broken, elements
+from ptxgen.core.expects_syntax import SURROUNDINGS
 from ptxgen.core.model import Form
 from ptxgen.errors import listing
 

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..core import expectations
-from ..core.arguments import Value
+from ..core.arguments import Value, flatten
 from ..core.choice import Choice, Request, is_off
 from ..core.errors import PtxError
 from ..core.expectations import Expectation
+from ..core.expects_syntax import TARGET
 from .builds import Build
 
 _SWITCH = "PTXGEN_ALLOW_BAD_CONSTANTS"  # tracing also visits the branches that no thread takes
@@ -41,10 +42,10 @@ def of(choice: Choice, request: Request, build: Build) -> Constants | None:
     if not expected or (request.guard is not None and is_off(request.guard)):
         return None
     read = {operand.name for expectation in expected for operand in expectation.operands}
-    vectors = {name: argument for name, argument in choice.given.items() if isinstance(argument, list)}
+    vectors = {name: flatten(argument) for name, argument in choice.given.items()}  # one of length 1 may be a scalar
     arguments = {**choice.given, **expectations.elements(vectors)}
     given = {name: value for name, value in arguments.items() if name in read and isinstance(value, Value)}
     defaults = {name: value.number for name, value in given.items() if value.position < 0 and value.number is not None}
     target = form.variant.tables.targets.by_name[build.target].number
     positions = {name: value.position for name, value in given.items() if value.position >= 0}
-    return Constants(expected, positions, {**choice.candidate.constants, **defaults, expectations.TARGET: target})
+    return Constants(expected, positions, {**choice.candidate.constants, **defaults, TARGET: target})

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ptxgen.core import syntax, waits
 from ptxgen.core.conditions import Condition, Row
-from ptxgen.core.expectations import SURROUNDINGS
+from ptxgen.core.expects_syntax import SURROUNDINGS
 from ptxgen.core.lines import Line, Ref
 from ptxgen.core.model import CARRY_FLAG, EFFECTS, Form, Instruction, Variant
 from ptxgen.core.operands import Declaration

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ptxgen.core import expectations
 from ptxgen.core.expectations import Expectation
+from ptxgen.core.expects_syntax import TARGET
 from ptxgen.core.lines import Ref
 from ptxgen.core.model import Form, Instruction
 from ptxgen.outputs.environment import Templates
@@ -80,7 +81,7 @@ def _planned(form: Form, target_number: int) -> Iterator[Trial]:
         columns = [map(float if operand.register.startswith("f") else int, expectation.edges) for operand in inputs]
         for numbers in itertools.product(*columns):
             constants = {operand.name: number for operand, number in zip(inputs, numbers, strict=True)}
-            known = {**immediates, **constants, expectations.TARGET: target_number}
+            known = {**immediates, **constants, TARGET: target_number}
             yield Trial(form, expectation, constants, bool(expectations.broken(form.expectations, known)))
 
 

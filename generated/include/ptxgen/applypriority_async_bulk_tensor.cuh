@@ -192,8 +192,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
   PTXGEN_CHECK(for (const auto& element_ : coords) applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::applypriority_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        applypriority_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(applypriority_async_bulk_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -204,8 +204,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::applypriority_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        applypriority_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(applypriority_async_bulk_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -216,8 +216,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(spac
         "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::applypriority_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        applypriority_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(applypriority_async_bulk_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);

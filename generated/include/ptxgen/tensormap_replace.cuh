@@ -98,21 +98,24 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.rank.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_RANK", true);
   if constexpr (Space == dot_space::global) {
-    PTXGEN_EXPECT(value, like(value, detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(value)>{value},
+        tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value)));
     PTXGEN_CHECK(tensormap_replace_tile_b98c4b(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_EXPECT(value, like(value, detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(value)>{value},
+        tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value)));
     PTXGEN_CHECK(tensormap_replace_tile_f24ea9(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    PTXGEN_EXPECT(value, like(value, detail::expects::tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(value)>{value},
+        tensormap_replace_tile_8ece2d(detail::to<uint32_t>(value)));
     PTXGEN_CHECK(tensormap_replace_tile_be92f4(map, detail::to<uint32_t>(value)));
     asm volatile("tensormap.replace.tile.rank.b1024.b32 [%0], %1;"
       :

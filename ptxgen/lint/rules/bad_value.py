@@ -33,7 +33,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ptxgen.core.expectations import LANE, Expectation, LowBits
+from ptxgen.core.expectations import Expectation
+from ptxgen.core.expects_syntax import LANE
+from ptxgen.core.expects_values import LowBits
 from ptxgen.kernel import paths, threads
 from ptxgen.kernel.graph import Kernel, Step
 from ptxgen.kernel.threads import EVERY, WARP, Threads

@@ -26,7 +26,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ptxgen.core.expectations import WHOLE_WARP
+from ptxgen.core.expects_syntax import WHOLE_WARP
 from ptxgen.kernel import threads
 from ptxgen.kernel.graph import Kernel, Step
 from ptxgen.lint.model import WARNING, StepFault

@@ -6,7 +6,7 @@ template asks for it.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -60,9 +60,9 @@ def as_data(workshop: Workshop, interface: Interface) -> dict[str, object]:
     names_of: dict[type, list[str]] = {}
 
     def data(value: object, is_repeated: bool = False) -> Any:
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             return [data(item, is_repeated) for item in value]
-        if not (view := type(value)).__module__.startswith(__name__):
+        if not (is_dataclass(view := type(value)) or view.__module__.startswith(__name__)):
             return value
         if view not in names_of:
             names_of[view] = list(attributes(view))

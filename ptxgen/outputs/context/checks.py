@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ptxgen.core import expectations, model
+from ptxgen.core.expects_syntax import PLACES, TARGET
 from ptxgen.core.waits import Wait
 from ptxgen.cxx import values
 from ptxgen.spelling import names
@@ -13,9 +14,9 @@ def tests(form: model.Form) -> list[values.Test]:
     if not form.expectations:
         return []
     opcode = values.short_opcode(form.variant)
-    found, known = [], {**_values(form), expectations.TARGET: "(__CUDA_ARCH__ / 10)"}
+    found, known = [], {**_values(form), TARGET: "(__CUDA_ARCH__ / 10)"}
     for own in form.expectations:
-        is_about_place = any(f"{place}(" in own.test for place in expectations.PLACES)
+        is_about_place = any(f"{place}(" in own.test for place in PLACES)
         if not is_about_place or all(operand.space in (None, "generic", "global") for operand in own.operands):
             found.append(values.test(own, opcode, known))
     return found

@@ -16,9 +16,21 @@ namespace ptxgen::detail::expects {
   int is_bad_ = !(test); \
   input = (__builtin_constant_p(is_bad_) & is_bad_ & is_made) ? decltype(input)(junk_) : input; } (void)0
 
-// For an input of the caller's own type.
-template <class To, class From>
-PTXGEN_DEVICE To like(const To&, From bits) { return detail::to<To>(bits); }
+// Stands for an input of the caller's own type, which may have no assignment.
+template <class Input>
+struct bits_of {
+  Input& input;
+
+  template <class Bits>
+  PTXGEN_DEVICE void operator=(Bits bits) {
+    constexpr auto size = sizeof(Input) < sizeof(Bits) ? sizeof(Input) : sizeof(Bits);
+#if PTXGEN_CLANG
+    __builtin_memcpy(static_cast<void*>(&input), &bits, size);
+#else
+    memcpy(static_cast<void*>(&input), &bits, size);
+#endif
+  }
+};
 
 } // namespace ptxgen::detail::expects
 #endif

@@ -156,9 +156,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
     : coords) applypriority_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::applypriority_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        applypriority_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_deee3c(base, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -171,9 +170,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::applypriority_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        applypriority_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_65bc78(base, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -187,9 +185,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::applypriority_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        applypriority_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) applypriority_async_bulk_tensor_37b985(base, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);

@@ -171,9 +171,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
       strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -186,9 +185,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -202,9 +200,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool gua
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -710,9 +707,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
       strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -725,9 +721,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -741,9 +736,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t
           "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1082,9 +1076,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
       strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_deee3c(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1097,9 +1090,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_65bc78(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1113,9 +1105,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Sp
           "l"(policy), "r"(detail::bit(guard))
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high),
-          detail::bit(guard))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
       PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_prefetch_tensor_37b985(base, map,
           detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);

@@ -3975,9 +3975,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_681155(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -3993,9 +3992,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_67809a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4011,9 +4009,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4029,9 +4026,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_230bba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4048,9 +4044,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4067,9 +4062,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4086,9 +4080,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_cee673(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4105,9 +4098,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4124,9 +4116,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4289,9 +4280,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4305,9 +4295,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4321,9 +4310,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4744,9 +4732,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_681155(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4762,9 +4749,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_67809a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4780,9 +4766,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4798,9 +4783,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_230bba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4817,9 +4801,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_10db0a(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4836,9 +4819,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4855,9 +4837,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_cee673(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4874,9 +4855,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a4662f(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4893,9 +4873,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5063,9 +5042,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
   PTXGEN_CHECK(if (detail::bit(guard)) for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5079,9 +5057,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5095,9 +5072,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5384,9 +5360,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5401,9 +5376,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
         "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5419,9 +5393,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5696,9 +5669,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_a39f37(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5713,9 +5685,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
         "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_0ec040(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5731,9 +5702,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(boo
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_async_bulk_tensor_05d0ba(dst, base, barrier, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);

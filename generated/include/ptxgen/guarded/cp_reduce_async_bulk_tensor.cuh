@@ -437,9 +437,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -455,9 +454,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -473,9 +471,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>,
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -655,9 +652,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_260542(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -672,9 +668,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_9518a8(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -689,9 +684,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high),
-        detail::bit(guard))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high), detail::bit(guard)));
     PTXGEN_CHECK(if (detail::bit(guard)) cp_reduce_async_bulk_tensor_539bf5(base, src, map,
         detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);

@@ -9,7 +9,7 @@
 namespace ptxgen::detail::checks {
 
 PTXGEN_DEVICE void tcgen05_shift_ced395(uint32_t taddr) {
-  if (!((taddr >> 16) % 32 == 0))
+  if (!(((0ll + taddr) >> 16) % 32 == 0))
     checks::fail(PTXGEN_MESSAGE("tcgen05.shift: taddr >> 16 must be a multiple of 32, but taddr is %lld"), taddr);
 }
 

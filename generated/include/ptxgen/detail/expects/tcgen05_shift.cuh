@@ -10,7 +10,8 @@ namespace ptxgen::detail::expects {
 
 template <class = void>
 PTXGEN_DEVICE auto tcgen05_shift_ced395(uint32_t taddr, bool is_made_ = true) {
-  PTXGEN_REFUSE(is_made_, taddr, "tcgen05.shift: taddr >> 16 must be a multiple of 32", (taddr >> 16) % 32 == 0);
+  PTXGEN_REFUSE(is_made_, taddr, "tcgen05.shift: taddr >> 16 must be a multiple of 32",
+      ((0ll + taddr) >> 16) % 32 == 0);
   return taddr;
 }
 

@@ -103,8 +103,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback
     const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
     StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -112,8 +112,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -121,8 +121,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override_fallback
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -434,8 +434,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override_fallback_3(space_t<
     const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
     StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -443,8 +443,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override_fallback_3(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -452,8 +452,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override_fallback_3(space_t<
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -765,8 +765,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override_fallback_3(space_t<Spa
     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
     const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -774,8 +774,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override_fallback_3(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");
@@ -783,8 +783,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override_fallback_3(space_t<Spa
     return no_fallback{};
 #endif
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
 #if !(PTXGEN_SM_107F)
     asm volatile("" : : : "memory");

@@ -173,8 +173,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
       map, base, sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -185,8 +185,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -197,8 +197,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -758,8 +758,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
       sizes, strides, strides_high, coords)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -770,8 +770,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -782,8 +782,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, con
           "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1157,8 +1157,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
       sizes, strides, strides_high, coords, policy)) {
     PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE, or define PTXGEN_FALLBACKS, which has older PTX from sm_35 on", true);
     if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_bbc671(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_deee3c(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1169,8 +1169,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_65bc78(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1182,8 +1182,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const 
           "l"(policy)
         : "memory");
     } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-      PTXGEN_EXPECT(strides_high,
-          like(strides_high, detail::expects::cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high))));
+      PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+          cp_async_bulk_prefetch_tensor_552652(detail::to<uint16_t>(strides_high)));
       PTXGEN_CHECK(cp_async_bulk_prefetch_tensor_37b985(base, map, detail::to<uint16_t>(strides_high)));
       auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
       auto [strides_reg] = detail::each_to<uint32_t>(strides);

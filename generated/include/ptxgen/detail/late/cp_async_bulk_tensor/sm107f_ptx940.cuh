@@ -375,8 +375,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_681155(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -390,8 +390,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_67809a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -405,8 +405,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -420,8 +420,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_230bba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -435,8 +435,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_10db0a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -450,8 +450,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -466,8 +466,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_cee673(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -482,8 +482,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_a4662f(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -498,8 +498,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -679,8 +679,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
   PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -691,8 +691,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -704,8 +704,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, con
         "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1154,8 +1154,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_681155(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1169,8 +1169,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_67809a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1184,8 +1184,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1199,8 +1199,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_230bba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1214,8 +1214,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_10db0a(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1229,8 +1229,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1245,8 +1245,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_cee673(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1261,8 +1261,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_a4662f(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1277,8 +1277,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1464,8 +1464,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
   PTXGEN_CHECK(for (const auto& element_ : coords) cp_async_bulk_tensor_57c703(element_));
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1477,8 +1477,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1490,8 +1490,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, spac
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1814,8 +1814,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1828,8 +1828,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -1843,8 +1843,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, spac
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2167,8 +2167,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_a39f37(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2181,8 +2181,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_0ec040(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -2196,8 +2196,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(spa
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_async_bulk_tensor_05d0ba(dst, base, barrier, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);

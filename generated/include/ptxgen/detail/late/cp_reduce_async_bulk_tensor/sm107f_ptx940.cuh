@@ -145,8 +145,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_reduce_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -160,8 +160,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_reduce_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -175,8 +175,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<Fro
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_reduce_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -378,8 +378,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_bbc671(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_reduce_async_bulk_tensor_260542(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -392,8 +392,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_0ee47d(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_reduce_async_bulk_tensor_9518a8(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
@@ -406,8 +406,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    PTXGEN_EXPECT(strides_high,
-        like(strides_high, detail::expects::cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high))));
+    PTXGEN_EXPECT(detail::expects::bits_of<decltype(strides_high)>{strides_high},
+        cp_reduce_async_bulk_tensor_552652(detail::to<uint16_t>(strides_high)));
     PTXGEN_CHECK(cp_reduce_async_bulk_tensor_539bf5(base, src, map, detail::to<uint16_t>(strides_high)));
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     auto [strides_reg] = detail::each_to<uint32_t>(strides);
