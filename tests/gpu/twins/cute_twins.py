@@ -10,7 +10,7 @@ def atomics(memory):
     thread, out = ptx.get_sreg_tid_x(dtype=cutlass.Int32), memory + 4096
     value = ptx.ld(memory + thread)
     ptx.red(out + (value & 3), value, sem="relaxed", scope="gpu", op="add")
-    ptx.red(out + 4, value, sem="relaxed", scope="gpu", op="min")
+    ptx.red(out + 4, value, sem="relaxed", scope="gpu", op="min", type="s32")
     ptx.red(out + 5, value, sem="release", scope="cta", op="xor", guard=value > 0)
     ptx.st(out + 256 + thread, ptx.atom(out + 128 + thread, value, op="exch"))
     ptx.st(out + 384 + thread, ptx.call("atom.global.cas.b32", out + 128 + thread, value | 1, thread))
