@@ -122,6 +122,21 @@ def test_a_checked_build_assembles_and_has_no_wait_without_a_limit(compiler):
     assert "bra retry" not in ptx and "lanes_meet" in ptx
 
 
+@pytest.mark.parametrize("compiler", ["nvrtc", "nvcc-13.0", "clang++-22"])
+def test_a_checked_build_fits_the_fewest_registers(compiler):
+    source = """
+        #include <ptxgen/get_sreg.cuh>
+        #include <ptxgen/setmaxnreg.cuh>
+        extern "C" __attribute__((global, launch_bounds(384, 1))) void k(unsigned long* p, unsigned n) {
+          mbarrier_init(p, n);
+          mbarrier_wait_parity(p, 1);
+          if (get_sreg_tid_x() < 128) { setmaxnreg_dec<24>(); mbarrier_init(p + 1, n); mbarrier_wait_parity(p, n); }
+          else { setmaxnreg_inc<240>(); bar_sync(n); mbarrier_wait_parity(p + 1, n); }
+        }
+    """
+    assert toolchains.ptxas().assemble(compiled(compiler, WRAPPERS + source, "-DPTXGEN_CHECKED"), "sm_90a").ok
+
+
 @pytest.mark.parametrize("call", ["mbarrier_wait_parity(p, n, 10000000)", "*p = mbarrier_try_wait(p, *p, 10000000)"])
 def test_only_a_checked_build_shortens_a_try(call):
     assert "10000000" in compiled("nvrtc", WRAPPERS + kernels([call]))

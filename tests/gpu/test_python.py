@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ptxgen.core.expectations import broken
 from ptxgen.core.gates import Version
 from ptxgen.cxx import calls
 from ptxgen.run import samples
@@ -68,6 +69,9 @@ class Case:
             array = rng.choice(pool(codec_of(operand.type)), (COUNT, probes.length(operand) or 1))
             if operand.name == "members":
                 array[...] = 0xFFFFFFFF
+            elif any(own.is_about_numbers and operand in own.inputs for own in site.form.expectations):
+                allowed = [n for n in range(512) if not broken(site.form.expectations, {operand.name: n})]
+                array[...] = rng.choice(allowed, array.shape)
             self.arrays[operand.name], self.starts[operand.name] = array, start
             start += array.nbytes
         self.end = start

@@ -16,6 +16,7 @@ namespace ptxgen::detail {
 // A format for `fail`, which passes the block and the thread before the message's own values.
 #define PTXGEN_MESSAGE(text) "ptxgen: block (%u, %u, %u), thread (%u, %u, %u): " text "\n"
 
+// Such a function must be small: ptxas gives up if it needs more registers than `setmaxnreg` leaves, which may be 24.
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
 #define PTXGEN_OUT_OF_LINE __device__ __noinline__ inline
 #else
@@ -172,7 +173,8 @@ PTXGEN_OUT_OF_LINE bool has_waited_too_long(unsigned key) {
 
 /// Precedes the setting up of a barrier. The replays of a graph all count as one launch, so without this a try that
 /// fails once in each of them would look like one long wait.
-PTXGEN_OUT_OF_LINE void forget_tries(address where) {
+PTXGEN_DEVICE void forget_tries(address where) {
+#pragma unroll 1
   for (unsigned warp = 0; warp < warps_in_block(); ++warp) {
     const unsigned key = key_of(warp, where);
     if (record_of(key) >> 32 == key) record_of(key) = 0;
